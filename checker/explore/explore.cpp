@@ -1,0 +1,190 @@
+#include "checker/explore/explore.h"
+
+#include <fmt/format.h>
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <new>
+
+#include "checker/explore/audit.h"
+#include "checker/explore/replay.h"
+#include "checker/explore/search.h"
+
+namespace tsafe {
+namespace {
+
+class Explorer {
+ public:
+  Explorer(const Blueprint& blueprint, const ExploreOptions& options, const Budget& budget,
+           Progress& progress)
+      : blueprint_(blueprint),
+        options_(options),
+        budget_(budget),
+        progress_(progress),
+        team_(blueprint, budget),
+        model_(team_.instance().declarations()) {
+    result_.model = blueprint.type.name;
+    result_.options = model_.options;
+    result_.bugs.assign(blueprint.settings.bugs.begin(), blueprint.settings.bugs.end());
+    result_.bound = model_.bound;
+    result_.symmetry = team_.instance().uses_symmetry();
+    select_properties();
+  }
+
+  Exploration run() {
+    within_budget([&] { check_safety(); });
+    conclude();
+    return result_;
+  }
+
+ private:
+  void select_properties() {
+    const std::vector<std::string>& named = options_.properties;
+    for (const std::string& name : named) {
+      const std::vector<std::string> names = names_of(model_.properties);
+      if (std::count(names.begin(), names.end(), name) == 0) reject_name("property", name, names);
+    }
+    for (int number = 0; number < std::ssize(model_.properties); ++number) {
+      const Property& property = model_.properties[number];
+      const bool is_named = std::count(named.begin(), named.end(), property.name) != 0;
+      if (named.empty() ? !property.applies : !is_named) continue;
+      PropertyResult result{property};
+      result.reason = reason_to_skip(property);
+      result.skipped = !result.reason.empty();
+      if (is_named && result.skipped) {
+        throw InputError(fmt::format("{} cannot be judged: {}", property.name, result.reason));
+      }
+      numbers_.push_back(number);
+      result_.properties.push_back(result);
+    }
+  }
+
+  [[nodiscard]] std::string reason_to_skip(const Property& property) const {
+    if (!property.applies) return "these options rule it out";
+    if (property.kind != PropertyKind::Liveness) return "";
+    if (options_.safety_only) return "--safety-only skips liveness";
+    return model_.bound.empty() ? "" : "a bounded search checks safety only";
+  }
+
+  // Calls visit(number, result) for each property of the kind that is still to be decided.
+  template <class Visit>
+  void for_undecided(PropertyKind kind, const Visit& visit) {
+    for (std::size_t i = 0; i < numbers_.size(); ++i) {
+      PropertyResult& result = result_.properties[i];
+      if (result.kind == kind && result.verdict == Verdict::Unknown && !result.skipped) {
+        visit(numbers_[i], result);
+      }
+    }
+  }
+
+  std::vector<int> undecided(PropertyKind kind) {
+    std::vector<int> numbers;
+    for_undecided(kind, [&](int number, PropertyResult&) { numbers.push_back(number); });
+    return numbers;
+  }
+
+  template <class Work>
+  void within_budget(const Work& work) {
+    try {
+      work();
+    } catch (const Stop stop) {
+      result_.stop = stop;
+    } catch (const std::bad_alloc&) {
+      result_.stop = Stop::MemoryLimit;
+    }
+  }
+
+  void check_safety() {
+    const std::vector<int> invariants = undecided(PropertyKind::Always);
+    std::vector<int> watched = undecided(PropertyKind::Reachable);
+    watched.insert(watched.end(), invariants.begin(), invariants.end());
+    Search search(team_, watched, false, progress_);
+
+    const auto found = [&](int number) { return search.finding(number).has_value(); };
+    const auto settled = [&] {
+      return any(invariants, found) && (!options_.keep_going || all(watched, found));
+    };
+    progress_.phase = "searching";
+    within_budget([&] {
+      while (!search.complete() && !settled()) search.advance();
+    });
+    record_counts(search);
+
+    for_undecided(PropertyKind::Reachable, [&](int number, PropertyResult& result) {
+      if (found(number)) {
+        result.verdict = Verdict::Ok;
+        result.depth = search.finding(number)->depth;
+      } else if (result_.complete) {
+        result.reason = "no run reaches it";
+      }
+    });
+    for_undecided(PropertyKind::Always, [&](int number, PropertyResult& result) {
+      if (!found(number)) return;
+      progress_.phase = "retracing";
+      result.reason = "it fails, but the search ended before it had retraced the run";
+      within_budget([&] {
+        result.trace = replay(blueprint_, {search.path_to(*search.finding(number))}, number);
+        result.verdict = Verdict::Violation;
+        result.reason.clear();
+      });
+    });
+    if (!result_.complete) return;
+    audit(blueprint_, budget_);
+    for_undecided(PropertyKind::Always, [&](int number, PropertyResult& result) {
+      if (!found(number)) result.verdict = Verdict::Ok;
+    });
+  }
+
+  void record_counts(Search& search) {
+    result_.complete = !result_.stop && search.complete();
+    result_.states = search.state_count();
+    result_.depth = std::max(0, search.depth() - (search.complete() ? 1 : 0));
+    result_.firings = search.firings();
+    for (const auto& [action, fired] : result_.firings) result_.transitions += fired;
+  }
+
+  [[nodiscard]] bool any_is(Verdict verdict) const {
+    return std::any_of(
+        result_.properties.begin(), result_.properties.end(),
+        [&](const auto& result) { return !result.skipped && result.verdict == verdict; });
+  }
+
+  void conclude() {
+    for (PropertyResult& result : result_.properties) {
+      if (result.verdict != Verdict::Unknown || !result.reason.empty()) continue;
+      result.reason = result_.stop ? fmt::format("the {} ended the search", name_of(*result_.stop))
+                                   : "the search ended at a violation";
+    }
+    if (any_is(Verdict::Violation)) {
+      result_.verdict = Verdict::Violation;
+    } else if (any_is(Verdict::Ok) && !any_is(Verdict::Unknown) && !result_.stop) {
+      result_.verdict = Verdict::Ok;
+    }
+    result_.seconds = budget_.seconds_used();
+  }
+
+  const Blueprint& blueprint_;
+  const ExploreOptions& options_;
+  const Budget& budget_;
+  Progress& progress_;
+  Team team_;
+  const Declarations& model_;
+  std::vector<int> numbers_;  // Of the properties in the result.
+  Exploration result_;
+};
+
+}  // namespace
+
+Exploration explore(const Blueprint& blueprint, const ExploreOptions& options, const Budget& budget,
+                    Progress& progress) {
+  const int cores = tbb::info::default_concurrency();
+  const int threads = options.threads > 0 ? options.threads : cores;
+  const tbb::global_control allow(tbb::global_control::max_allowed_parallelism,
+                                  std::max(threads, cores));
+  return tbb::task_arena(threads).execute(
+      [&] { return Explorer(blueprint, options, budget, progress).run(); });
+}
+
+}  // namespace tsafe

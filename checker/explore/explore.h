@@ -1,0 +1,58 @@
+// The explorer's entry point: a model goes in, and a plain result comes out.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "checker/budget.h"
+#include "checker/explore/instance.h"
+#include "checker/progress.h"
+#include "checker/verdict.h"
+#include "traces/trace.h"
+
+namespace tsafe {
+
+struct ExploreOptions {
+  std::vector<std::string> properties;  // Empty for all that apply.
+  bool safety_only = false;
+  bool keep_going = false;  // After a violation, until every property is decided.
+  int threads = 0;          // Zero for one per core.
+};
+
+struct PropertyResult : PropertyInfo {
+  Verdict verdict = Verdict::Unknown;
+  bool skipped = false;      // Not asked for, so it does not count towards the run's verdict.
+  std::string reason;        // Why it is undecided.
+  std::optional<int> depth;  // Of the first state that meets a `reachable` property.
+  std::optional<Trace> trace;
+};
+
+struct Exploration {
+  std::string model;
+  std::vector<OptionInfo> options;
+  std::vector<std::string> bugs;
+
+  Verdict verdict = Verdict::Unknown;
+  std::vector<PropertyResult> properties;
+  std::optional<Stop> stop;
+  bool complete = false;  // Every reachable state was visited.
+  std::string bound;      // Why the model covers only some runs, if so.
+  bool symmetry = false;
+
+  std::uint64_t states = 0;
+  std::uint64_t transitions = 0;
+  int depth = 0;
+  std::map<std::string, std::uint64_t> firings;  // By action.
+  double seconds = 0;
+
+  [[nodiscard]] bool exhaustive() const { return complete && bound.empty(); }
+};
+
+// Throws InputError for a bad request, and ModelError for a faulty model.
+Exploration explore(const Blueprint& blueprint, const ExploreOptions& options, const Budget& budget,
+                    Progress& progress);
+
+}  // namespace tsafe

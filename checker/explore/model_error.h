@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "checker/verdict.h"
+
+namespace tsafe {
+
+// The model itself is at fault: a value out of range, say.
+struct ModelError : InputError {
+  using InputError::InputError;
+};
+
+// Out of line, so that a check costs a model's hot code one branch.
+[[noreturn, gnu::cold]] void model_error(const char* message);
+
+}  // namespace tsafe

@@ -1,0 +1,194 @@
+#include "checker/explore/search.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace tsafe {
+namespace {
+
+// Successors are inserted about this many at a time, so that their cache misses overlap.
+constexpr std::size_t kBatchStates = 128;
+
+void keep_least(State& least, const Word* state, std::size_t width) {
+  if (least.empty() ||
+      std::lexicographical_compare(state, state + width, least.begin(), least.end())) {
+    least.assign(state, state + width);
+  }
+}
+
+}  // namespace
+
+Search::Search(Team& team, std::vector<int> watched, bool findable, Progress& progress)
+    : team_(team),
+      progress_(progress),
+      width_(team.instance().width()),
+      states_(width_, team.instance().bits(), findable),
+      workers_(team.size()),
+      watched_(std::move(watched)),
+      findings_(team.instance().declarations().properties.size()) {
+  for (Worker& worker : workers_) worker.findings.resize(findings_.size());
+}
+
+std::span<const Block> Search::level(int depth) const {
+  const std::size_t begin = depth == 0 ? 0 : level_ends_[depth - 1];
+  return blocks().subspan(begin, level_ends_[depth] - begin);
+}
+
+void Search::advance() {
+  try {
+    depth() < 0 ? insert_initial_state() : expand_level();
+  } catch (...) {
+    close_level();
+    throw;
+  }
+  close_level();
+}
+
+void Search::insert_initial_state() {
+  Instance& instance = team_.instance();
+  Worker& worker = workers_[0];
+  const State initial = instance.representative(instance.initial_state());
+  states_.make_room(team_.budget());
+  worker.space = states_.reserve();
+  std::vector<Word> keys;
+  states_.prepare(initial, keys);
+  states_.insert(initial.data(), keys, worker.space);
+  judge(worker, instance, {0, 1});
+}
+
+void Search::expand_level() {
+  const std::span<const Block> frontier = level(depth());
+  members_used_ = std::max(members_used_, std::min(frontier.size(), team_.size()));
+  next_block_ = 0;
+  for (;;) {
+    team_.run(frontier.size(), [&](std::size_t member) {
+      work(workers_[member], team_.instance(member), frontier);
+    });
+    if (!needs_room_.exchange(false)) return;
+    states_.make_room(team_.budget());
+  }
+}
+
+// Returns early, with its place kept in `worker`, when the set must grow.
+void Search::work(Worker& worker, Instance& instance, std::span<const Block> frontier) {
+  Stepper& stepper = instance.stepper();
+  Block& todo = worker.unexpanded;
+  for (int batches = 0; insert_successors(worker, instance); ++batches) {
+    if (batches % 16 == 0) team_.budget().check();
+    if (todo.size() == 0) {
+      const std::size_t block = next_block_++;
+      if (block >= frontier.size()) return;
+      todo = frontier[block];
+    }
+    while (todo.size() != 0 && stepper.successors().size() < kBatchStates * width_) {
+      instance.expand(states_[todo.begin++]);
+    }
+    instance.canonicalise(stepper.successors());
+    states_.prepare(stepper.successors(), worker.keys);
+  }
+  needs_room_ = true;
+}
+
+bool Search::insert_successors(Worker& worker, Instance& instance) {
+  while (worker.inserted < worker.keys.size()) {
+    if (worker.space.size() == 0) {
+      worker.space = states_.reserve();
+      if (worker.space.size() == 0) return false;
+      progress_.states.store(states_.index_limit(), std::memory_order_relaxed);
+    }
+    const StateIndex first_fresh = worker.space.begin;
+    worker.inserted +=
+        states_.insert(&instance.stepper().successors()[worker.inserted * width_],
+                       std::span(worker.keys).subspan(worker.inserted), worker.space);
+    judge(worker, instance, {first_fresh, worker.space.begin});
+  }
+  instance.stepper().clear();
+  worker.keys.clear();
+  worker.inserted = 0;
+  return true;
+}
+
+void Search::judge(Worker& worker, Instance& instance, Block fresh) {
+  if (fresh.size() == 0) return;
+  if (!worker.found.empty() && worker.found.back().end == fresh.begin &&
+      fresh.begin % StateSet::kBlockStates != 0) {
+    worker.found.back().end = fresh.end;
+  } else {
+    worker.found.push_back(fresh);
+  }
+  for (const int number : watched_) {
+    const Property& property = instance.declarations().properties[number];
+    if (!property.test) continue;
+    const bool sought = property.kind == PropertyKind::Reachable;
+    for (StateIndex index = fresh.begin; index < fresh.end; ++index) {
+      instance.load(states_[index]);
+      if (property.test() == sought) keep_least(worker.findings[number], states_[index], width_);
+    }
+  }
+}
+
+void Search::close_level() {
+  const std::size_t first_block = blocks_.size();
+  for (std::size_t member = 0; member < members_used_; ++member) {
+    Worker& worker = workers_[member];
+    for (const Block block : std::exchange(worker.found, {})) {
+      blocks_.push_back(block);
+      state_count_ += block.size();
+    }
+    for (const int number : watched_) {
+      const State& state = worker.findings[number];
+      const bool reached = (team_.instance(member).stepper().milestones >> number & 1) != 0;
+      if (state.empty() && !reached) continue;
+      if (!findings_[number]) findings_[number] = {.depth = depth() + 1};
+      if (!state.empty()) keep_least(findings_[number]->state, state.data(), width_);
+    }
+  }
+  // States found at about the same time share successors, which are then still in the cache.
+  std::sort(blocks_.begin() + static_cast<std::ptrdiff_t>(first_block), blocks_.end(),
+            [](Block a, Block b) { return a.begin < b.begin; });
+  level_ends_.push_back(blocks_.size());
+  std::erase_if(watched_, [&](int number) { return findings_[number].has_value(); });
+  progress_.states = state_count_;
+  progress_.depth = depth();
+}
+
+std::map<std::string, std::uint64_t> Search::firings() {
+  std::map<std::string, std::uint64_t> firings;
+  for (std::size_t member = 0; member < members_used_; ++member) {
+    for (const auto& [action, fired] : team_.instance(member).stepper().tallies()) {
+      if (action != nullptr) firings[action] += fired;
+    }
+  }
+  return firings;
+}
+
+std::vector<State> Search::path_to(const Finding& finding) {
+  std::vector<State> path(finding.depth + 1);
+  path.back() = finding.state;
+  for (int at = finding.depth - 1; at >= 0; --at) {
+    std::vector<State> parents(team_.size());
+    const std::span<const Block> blocks = level(at);
+    team_.share(blocks.size(), [&](std::size_t member, std::size_t block) {
+      Instance& instance = team_.instance(member);
+      for (StateIndex index = blocks[block].begin; index < blocks[block].end; ++index) {
+        instance.stepper().clear();
+        instance.expand(states_[index]);
+        const std::span<Word> successors = instance.stepper().successors();
+        instance.canonicalise(successors);
+        for (std::size_t i = 0; i < successors.size(); i += width_) {
+          if (same_words(&successors[i], path[at + 1].data(), width_)) {
+            keep_least(parents[member], states_[index], width_);
+          }
+        }
+      }
+    });
+    for (const State& parent : parents) {
+      if (!parent.empty()) keep_least(path[at], parent.data(), width_);
+    }
+    if (path[at].empty()) model_error("the model's steps depend on more than its variables");
+  }
+  return path;
+}
+
+}  // namespace tsafe

@@ -1,0 +1,104 @@
+#include "checker/explore/stepper.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "checker/explore/model_error.h"
+
+namespace tsafe {
+
+std::string Actor::name() const {
+  std::string name;
+  for (std::size_t i = 0; i < nouns_.size() && nouns_[i] != nullptr; ++i) {
+    name += fmt::format("{}{}", i == 0 ? "" : " ", nouns_[i]);
+    if (numbers_[i] >= 0) name += fmt::format(" {}", numbers_[i]);
+  }
+  return name;
+}
+
+void Stepper::resize(std::size_t width) {
+  state_.resize(width);
+  buffer_.resize(width);
+  next_ = buffer_.data();
+  grow();
+  update_plain();
+}
+
+void Stepper::observe(Observer observer) {
+  observer_ = std::move(observer);
+  update_plain();
+}
+
+void Stepper::forget_with(std::function<void()> forget) {
+  forget_ = std::move(forget);
+  update_plain();
+}
+
+void Stepper::update_plain() {
+  plain_ = usually_plain_ = width() == 1 && !timeline.renumbers() && !observer_ && !forget_;
+}
+
+void Stepper::grow() {
+  const std::size_t used = successors().size();
+  buffer_.resize(2 * buffer_.size());
+  next_ = buffer_.data() + used;
+  last_ = buffer_.data() + buffer_.size();
+}
+
+Stepper::Tally& Stepper::find_tally(ActionName name) {
+  for (std::size_t probe = 0; probe < tallies_.size(); ++probe) {
+    Tally& tally = tallies_[(name.slot + probe) % tallies_.size()];
+    if (tally.action == nullptr) tally.action = name.text;
+    if (tally.action == name.text) return tally;
+  }
+  model_error("a model may have at most 1024 action names");
+}
+
+// An effect is run again for each combination of its choices, like the digits of a counter.
+int Stepper::choose(int alternatives) {
+  if (alternatives <= 0) discard();
+  if (alternatives <= 1 || marks_.discarded) return 0;
+  if (marks_.choices == choices_.size()) choices_.push_back({0, alternatives});
+  return choices_[mark().choices++].taken;
+}
+
+bool Stepper::next_alternative() {
+  while (!choices_.empty() && ++choices_.back().taken == choices_.back().alternatives) {
+    choices_.pop_back();
+  }
+  return !choices_.empty();
+}
+
+Time Stepper::choose_time(Time from, Time until) {
+  const auto [first, count] = timeline.choices(origin_, from, until);
+  const int choice = choose(count);
+  return count == 0 ? Time() : timeline.take(first + choice);
+}
+
+bool Stepper::finish_any(const Move& move, Tally& tally) {
+  if (!marks_.discarded) {
+    ++tally.fired;
+    milestones |= marks_.milestones;
+    keep(move);
+  }
+  load(origin_);
+  timeline.end_step();
+  if (narration != nullptr) narration->clauses.clear();
+  marks_ = {};
+  plain_ = usually_plain_;
+  return next_alternative();
+}
+
+void Stepper::keep(Move move) {
+  if (unchanged()) return;
+  if (forget_) forget_();
+  if (timeline.renumbers()) timeline.renumber(origin_, state_.data());
+  if (unchanged()) return;
+  for (const Word word : state_) *next_++ = word;
+  if (next_ == last_) grow();
+  move.fair = move.fair && !marks_.unfair;
+  if (observer_) observer_(move);
+}
+
+}  // namespace tsafe
