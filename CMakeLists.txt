@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.22)
+project(tsafe VERSION 0.1.0 LANGUAGES CXX)
+
+option(TSAFE_TESTS "Build the tests" OFF)
+option(TSAFE_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Aggregates rely on their members' defaults, which GCC reports as missing initialisers.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TSAFE_WERROR}>:-Werror>)
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+# A library of every source file in a folder.
+function(tsafe_library name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+endfunction()
+
+tsafe_library(tsafe_explore checker checker/explore)
+target_include_directories(tsafe_explore SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(tsafe_explore PRIVATE fmt::fmt TBB::tbb)
+
+tsafe_library(tsafe_models models models/*)
+target_link_libraries(tsafe_models PUBLIC tsafe_explore)
+
+tsafe_library(tsafe_cli cli)
+target_compile_definitions(tsafe_cli PRIVATE TSAFE_VERSION="${PROJECT_VERSION}")
+# Nothing here is hot, and its libraries are slow to optimise.
+target_compile_options(tsafe_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(tsafe_cli PUBLIC tsafe_explore
+                      PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+add_executable(tsafe cli/main.cpp)
+target_link_libraries(tsafe PRIVATE tsafe_cli tsafe_models)
+
+if(TSAFE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

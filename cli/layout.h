@@ -1,0 +1,29 @@
+// Laying out plain text.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "checker/verdict.h"
+
+namespace tsafe::cli {
+
+using Table = std::vector<std::vector<std::string>>;
+
+// Indented, with the columns lined up. Colour codes take no room.
+std::string aligned(const Table& table);
+
+// "10,340,352"
+std::string grouped(std::uint64_t number);
+
+// "1 step", "1,200 steps"
+std::string counted(std::uint64_t number, const std::string& noun);
+
+struct Palette {
+  bool colour = false;
+
+  [[nodiscard]] std::string paint(Verdict verdict, const std::string& text) const;
+};
+
+}  // namespace tsafe::cli

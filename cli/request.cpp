@@ -1,0 +1,168 @@
+#include "cli/request.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tsafe::cli {
+namespace {
+
+constexpr int kMostThreads = 256;
+
+const ModelType& model_named(const std::string& name, const std::vector<ModelType>& models) {
+  const auto found = std::find_if(models.begin(), models.end(),
+                                  [&](const ModelType& model) { return model.name == name; });
+  if (found == models.end()) reject_name("model", name, names_of(models));
+  return *found;
+}
+
+void add_limits(CLI::App& command, Limits& limits, int& threads) {
+  command.add_option("--threads", threads, "Threads to use; by default, one a core")
+      ->check(CLI::Range(1, kMostThreads));
+  command
+      .add_option_function<double>(
+          "--time-limit",
+          [&](double seconds) {
+            if (!std::isfinite(seconds) || seconds <= 0) {
+              throw InputError("--time-limit must be a number of seconds above 0");
+            }
+            limits.seconds = seconds;
+          },
+          "Give up after this long")
+      ->type_name("SECONDS");
+  command
+      .add_option_function<std::string>(
+          "--memory-limit",
+          [&](std::string size) {
+            const std::string typed = size;
+            if (size.starts_with('-') || !CLI::AsSizeValue(false)(size).empty() || size == "0") {
+              throw InputError(fmt::format(
+                  "--memory-limit cannot be '{}'; give a whole size such as 512M or 4G", typed));
+            }
+            limits.bytes = std::stoull(size);
+          },
+          "Give up at this much memory, such as 512M; by default, most of what is free")
+      ->type_name("SIZE");
+}
+
+void add_output(CLI::App& command, Output& output) {
+  command.add_flag("--json", output.json, "Print one JSON object a line");
+  command.add_flag("--quiet", output.quiet, "Show no progress, and only the verdict");
+}
+
+void add_search_options(CLI::App& command, Request& request, ExploreModel& explore) {
+  const auto repeatable = [](CLI::Option* option) {
+    option->type_name("NAME")->allow_extra_args(false)->delimiter(',');
+  };
+  repeatable(command.add_option("--bug", explore.blueprint.settings.bugs,
+                                "Remove a mechanism; may be repeated"));
+  repeatable(command.add_option("--property", explore.options.properties,
+                                "Judge only this property; may be repeated"));
+  command.add_flag("--safety-only", explore.options.safety_only, "Skip liveness");
+  command.add_flag("--keep-going", explore.options.keep_going,
+                   "After a violation, go on until every property is decided");
+  Reductions& reductions = explore.blueprint.reductions;
+  command.add_flag_callback(
+      "--no-symmetry", [&] { reductions.symmetry = false; }, "Tell interchangeable nodes apart");
+  command.add_flag_callback(
+      "--no-forgetting", [&] { reductions.forgetting = false; },
+      "Keep values that nothing will read again");
+  command.add_flag("--changes", request.output.changes,
+                   "Show the variables that each step changes");
+  command.add_flag("--actions", request.output.actions, "Show how often each action fired");
+  add_limits(command, request.limits, explore.options.threads);
+  add_output(command, request.output);
+}
+
+void add_model_options(CLI::App& command, const ModelType& model, Settings& settings) {
+  const Instance defaults({model});
+  for (const OptionInfo& option : defaults.declarations().options) {
+    const auto set = [&settings, name = option.name](const std::string& value) {
+      settings.options[name] = value;
+    };
+    CLI::Option* const added = option.choices.empty()
+                                   ? command.add_flag_callback(
+                                         "--" + option.name, [set] { set("true"); }, option.meaning)
+                                   : command.add_option_function<std::string>(
+                                         "--" + option.name, set,
+                                         fmt::format("{} ({}; default {})", option.meaning,
+                                                     option.choices, option.fallback));
+    added->group("Model options")->type_name(option.choices.empty() ? "" : "VALUE");
+  }
+}
+
+// CLI11 would refuse leftovers too, but without naming the choices.
+void reject_leftovers(const CLI::App& command) {
+  if (command.remaining().empty()) return;
+  const std::string leftover = command.remaining().front();
+  std::vector<std::string> choices;
+  if (!leftover.starts_with('-') && command.get_parent() == nullptr) {
+    for (const CLI::App* known : command.get_subcommands({})) choices.push_back(known->get_name());
+    reject_name("command", leftover, choices);
+  }
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->nonpositional()) choices.push_back(option->get_name());
+  }
+  reject_name(leftover.starts_with('-') ? "option" : "argument", leftover, choices);
+}
+
+Request parse_for(const std::vector<std::string>& arguments, const std::vector<ModelType>& models,
+                  const ModelType* model) {
+  Request request;
+  CLI::App app("A model checker for distributed transactions", "tsafe");
+  app.allow_extras()->require_subcommand(0, 1)->set_version_flag("--version",
+                                                                 "tsafe " TSAFE_VERSION);
+
+  std::string name;
+  CLI::App& list = *app.add_subcommand("models", "List the models, or describe one");
+  list.add_option("MODEL", name, "The model to describe: its options, properties and bugs");
+  list.add_flag("--json", request.output.json, "Print one JSON object a line");
+
+  ExploreModel explore;
+  CLI::App& search = *app.add_subcommand("explore", "Check every run of a model");
+  search.add_option("MODEL", name, fmt::format("One of {}", fmt::join(names_of(models), ", ")));
+  search.footer("Example: tsafe explore spanner --bug no-commit-wait");
+  add_search_options(search, request, explore);
+  if (model != nullptr) add_model_options(search, *model, explore.blueprint.settings);
+
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    return {ShowText{app.help()}};
+  } catch (const CLI::CallForVersion& version) {
+    return {ShowText{std::string(version.what()) + "\n"}};
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see `tsafe {} --help`", error.what(), arguments.front()));
+  }
+  reject_leftovers(app);
+  if (list) {
+    reject_leftovers(list);
+    request.command = name.empty() ? ListModels{} : ListModels{model_named(name, models)};
+  } else if (search) {
+    if (name.empty()) {
+      throw InputError(fmt::format("name a model: {}", fmt::join(names_of(models), ", ")));
+    }
+    explore.blueprint.type = model_named(name, models);
+    reject_leftovers(search);
+    request.command = explore;
+  } else {
+    throw InputError("name a command; see `tsafe --help`");
+  }
+  return request;
+}
+
+}  // namespace
+
+// A model's options can be parsed only once the model is known.
+Request parse(const std::vector<std::string>& arguments, const std::vector<ModelType>& models) {
+  for (const std::string& argument : arguments) {
+    for (const ModelType& model : models) {
+      if (argument == model.name) return parse_for(arguments, models, &model);
+    }
+  }
+  return parse_for(arguments, models, nullptr);
+}
+
+}  // namespace tsafe::cli

@@ -1,0 +1,43 @@
+// What a command line asks for.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "checker/budget.h"
+#include "checker/explore/explore.h"
+
+namespace tsafe::cli {
+
+struct Output {
+  bool json = false;
+  bool quiet = false;
+  bool changes = false;
+  bool actions = false;
+};
+
+struct ShowText {
+  std::string text;
+};
+
+struct ListModels {
+  std::optional<ModelType> model;
+};
+
+struct ExploreModel {
+  Blueprint blueprint;
+  ExploreOptions options;
+};
+
+struct Request {
+  std::variant<ShowText, ListModels, ExploreModel> command;
+  Limits limits;
+  Output output;
+};
+
+// Throws InputError.
+Request parse(const std::vector<std::string>& arguments, const std::vector<ModelType>& models);
+
+}  // namespace tsafe::cli

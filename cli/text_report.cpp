@@ -1,0 +1,146 @@
+#include "cli/text_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tsafe::cli {
+namespace {
+
+std::string heading(const Exploration& result) {
+  std::string line = result.model;
+  for (const OptionInfo& option : result.options) {
+    if (option.value == "false" || option.value == "auto") continue;
+    line += " --" + option.name + (option.choices.empty() ? "" : " " + option.value);
+  }
+  for (const std::string& bug : result.bugs) line += " --bug " + bug;
+  return line + "\n\n";
+}
+
+std::string changes_in(const TraceStep& step) {
+  std::vector<std::string> changes;
+  for (const auto& [variable, before, after] : step.changes) {
+    changes.push_back(fmt::format("{}: {} -> {}", variable, before, after));
+  }
+  return fmt::to_string(fmt::join(changes, ", "));
+}
+
+std::string steps_of(const Trace& trace, const Output& output) {
+  if (trace.steps.empty()) return "";
+  const bool timed = trace.steps.front().time.has_value();
+  Table table{{timed ? "time" : "#", "actor", "step"}};
+  for (std::size_t i = 0; i < trace.steps.size(); ++i) {
+    const TraceStep& step = trace.steps[i];
+    if (trace.loop_start == i)
+      table.push_back({"", "", "(from here on, the steps repeat for ever)"});
+    const bool told = !step.text.empty();
+    table.push_back({std::to_string(step.time.value_or(i + 1)), step.actor,
+                     told ? step.text : fmt::format("{} ({})", step.action, changes_in(step))});
+    if (!output.changes || !told) continue;
+    for (const auto& [variable, before, after] : step.changes) {
+      table.push_back({"", "", fmt::format("    {}: {} -> {}", variable, before, after)});
+    }
+  }
+  return aligned(table) + "\n";
+}
+
+std::string counterexamples(const Exploration& result, const Output& output,
+                            const Palette& palette) {
+  std::string text;
+  const Trace* previous = nullptr;
+  for (const PropertyResult& property : result.properties) {
+    if (!property.trace) continue;
+    const Trace& trace = *property.trace;
+    const std::string title = palette.paint(Verdict::Violation, property.name + " is violated");
+    if (previous != nullptr && previous->steps == trace.steps) {
+      text += title + " by the same run\n\n";
+    } else {
+      const bool stuck = trace.loop_start == trace.steps.size();
+      text += fmt::format("{}{} {} ({} searched)\n\n{}", title,
+                          stuck              ? ": the run is stuck after"
+                          : trace.loop_start ? " by a loop, in"
+                                             : " after",
+                          counted(trace.steps.size(), "step"), counted(result.states, "state"),
+                          steps_of(trace, output));
+    }
+    if (!trace.explanation.empty()) text += trace.explanation + "\n\n";
+    previous = &trace;
+  }
+  return text;
+}
+
+std::string status_of(const PropertyResult& property) {
+  if (property.verdict == Verdict::Violation) return "violated";
+  if (property.verdict == Verdict::Unknown) return property.skipped ? "skipped" : "undecided";
+  return property.kind == PropertyKind::Reachable ? "reached" : "holds";
+}
+
+std::string properties_of(const Exploration& result, const Palette& palette) {
+  Table table;
+  for (const PropertyResult& property : result.properties) {
+    const std::string note =
+        property.depth ? "after " + counted(*property.depth, "step") : property.reason;
+    table.push_back({property.name, palette.paint(property.verdict, status_of(property)), note});
+  }
+  return aligned(table) + "\n";
+}
+
+std::string actions_of(const Exploration& result, const Output& output) {
+  Table table;
+  std::vector<std::string> idle;
+  for (const auto& [action, fired] : result.firings) {
+    table.push_back({action, fired == 0 ? "never fired" : grouped(fired)});
+    if (fired == 0) idle.push_back(action);
+  }
+  if (output.actions) return aligned(table) + "\n";
+  if (!result.complete || idle.empty()) return "";
+  return fmt::format("Actions that never fired: {}.\n\n", fmt::join(idle, ", "));
+}
+
+std::string summary(const Exploration& result, const Palette& palette) {
+  std::string line =
+      fmt::format("{}: {}{}, {}, depth {}, {:.2f} s",
+                  palette.paint(result.verdict, std::string(name_of(result.verdict))),
+                  counted(result.states, "state"), result.symmetry ? " up to symmetry" : "",
+                  counted(result.transitions, "transition"), result.depth, result.seconds);
+  if (result.stop) line += fmt::format("; ended by the {}", name_of(*result.stop));
+  if (!result.bound.empty()) line += "; bounded, not exhaustive: " + result.bound;
+  return line + "\n";
+}
+
+}  // namespace
+
+std::string text_of(const Exploration& result, const Output& output, const Palette& palette) {
+  if (output.quiet) return summary(result, palette);
+  return heading(result) + counterexamples(result, output, palette) +
+         properties_of(result, palette) + actions_of(result, output) + summary(result, palette);
+}
+
+std::string text_of(const std::vector<ModelType>& models) {
+  Table table;
+  for (const ModelType& model : models) table.push_back({model.name, model.summary});
+  return aligned(table) + "\n`tsafe models MODEL` gives a model's options, properties and bugs.\n";
+}
+
+std::string text_of(const ModelType& model, const Declarations& declared) {
+  Table options;
+  for (const OptionInfo& option : declared.options) {
+    const std::string values = fmt::format(" ({}; default {})", option.choices, option.fallback);
+    options.push_back(
+        {"--" + option.name, option.meaning + (option.choices.empty() ? "" : values)});
+  }
+  Table properties;
+  for (const Property& property : declared.properties) {
+    properties.push_back({property.name, std::string(name_of(property.kind)), property.meaning});
+  }
+  Table bugs;
+  for (const BugInfo& bug : declared.bugs) bugs.push_back({bug.name, bug.meaning});
+
+  const auto section = [](const char* title, const Table& table) {
+    return table.empty() ? "" : fmt::format("\n{}\n{}", title, aligned(table));
+  };
+  return fmt::format("{}: {}\n", model.name, model.summary) + section("Options", options) +
+         section("Properties", properties) + section("Bugs, for --bug", bugs);
+}
+
+}  // namespace tsafe::cli

@@ -1,0 +1,17 @@
+// Results for people.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "checker/explore/explore.h"
+#include "cli/layout.h"
+#include "cli/request.h"
+
+namespace tsafe::cli {
+
+std::string text_of(const Exploration& result, const Output& output, const Palette& palette);
+std::string text_of(const std::vector<ModelType>& models);
+std::string text_of(const ModelType& model, const Declarations& declared);
+
+}  // namespace tsafe::cli

@@ -1,0 +1,111 @@
+#include "models/store/clients.h"
+
+namespace tsafe {
+
+Clients::Clients(All<Writer> writers, All<Reader> readers, All<Key> keys)
+    : writer("writer", writers, writers, keys),
+      reader("reader", readers, writers, keys),
+      known_("known", writers) {
+  always("snapshot-read", "A read at t returns the newest version up to t, later commits included",
+         [this] { return reads_see_snapshots(); });
+  always("no-fractured-read", "A reader that sees one write of a transaction misses no other",
+         [this] { return reads_are_whole(); });
+  always("external-consistency",
+         "A transaction comes after every writer that was acknowledged or seen before it began",
+         [this] { return writers_follow_real_time() && readers_follow_real_time(); });
+  always("serializability",
+         "A committed writer read the versions just below its timestamp, and versions never tie",
+         [this] { return writers_are_serializable(); });
+}
+
+Version<Writer> Clients::true_version(Key key, Time at) const {
+  Snapshot<Writer> snapshot{at};
+  for (const Writer w : writer.ids()) {
+    if (writer[w].committed() && writer[w].writes.has(key)) snapshot.consider(version_by(w));
+  }
+  return snapshot.newest;
+}
+
+bool Clients::reads_see_snapshots() const {
+  for (const Reader r : reader.ids()) {
+    for (const Key key : reader[r].answered()) {
+      const Version seen = version_by(reader[r].saw[key]);
+      const Version due = true_version(key, reader[r].timestamp);
+      if (seen.time == due.time) continue;
+      return broken("{} read {} at timestamp {} and got {}, but that snapshot holds {}.", r, key,
+                    reader[r].timestamp, seen, due);
+    }
+  }
+  return true;
+}
+
+bool Clients::reads_are_whole() const {
+  for (const Reader r : reader.ids()) {
+    for (const Key key : reader[r].answered()) {
+      const Writer w = reader[r].saw[key];
+      if (!w) continue;
+      for (const Key other : reader[r].answered() & writer[w].writes) {
+        if (version_by(reader[r].saw[other]).time >= writer[w].timestamp) continue;
+        return broken("{} saw {}'s write of {}, but not its write of {}.", r, w, key, other);
+      }
+    }
+  }
+  return true;
+}
+
+std::string Clients::became_known(Writer w) const {
+  const std::string known = when([&] { return known_.has(w); });
+  const auto acknowledged = [&] { return writer[w].phase == WriterPhase::Committed; };
+  const bool by_client = acknowledged() && when(acknowledged) == known;
+  return sentence("{} was {} at {}", w, by_client ? "acknowledged" : "seen", known);
+}
+
+bool Clients::writers_follow_real_time() const {
+  for (const Writer x : writer.ids()) {
+    if (!writer[x].committed()) continue;
+    for (const Writer w : writer[x].follows) {
+      if (writer[w].timestamp < writer[x].timestamp) continue;
+      return broken("{}, before {} began at {}, yet {}'s timestamp {} is not above {}'s {}.",
+                    became_known(w), x, when([&] { return writer[x].phase != WriterPhase::Idle; }),
+                    x, writer[x].timestamp, w, writer[w].timestamp);
+    }
+  }
+  return true;
+}
+
+bool Clients::readers_follow_real_time() const {
+  for (const Reader r : reader.ids()) {
+    for (const Writer w : reader[r].follows) {
+      for (const Key key : reader[r].answered() & writer[w].writes) {
+        if (version_by(reader[r].saw[key]).time >= writer[w].timestamp) continue;
+        return broken("{}, before {} began at {}, yet {} did not see its write of {}.",
+                      became_known(w), r, when([&] { return !reader[r].idle(); }), r, key);
+      }
+    }
+  }
+  return true;
+}
+
+bool Clients::writers_are_serializable() const {
+  for (const Writer w : writer.ids()) {
+    const WriterState& self = writer[w];
+    if (!self.committed()) continue;
+    for (const Key key : self.reads) {
+      const Version seen = version_by(self.saw[key]);
+      const Version due = true_version(key, just_before(self.timestamp));
+      if (seen.time == due.time) continue;
+      return broken(
+          "{} committed at timestamp {} after reading {} of {}, but just below that "
+          "timestamp {} holds {}.",
+          w, self.timestamp, seen, key, key, due);
+    }
+    for (const Writer other : All<Writer>(w.index())) {
+      const Keys shared = self.writes.get() & writer[other].writes;
+      if (shared.empty() || writer[other].timestamp != self.timestamp) continue;
+      return broken("{} and {} both wrote {} at timestamp {}.", other, w, shared, self.timestamp);
+    }
+  }
+  return true;
+}
+
+}  // namespace tsafe
