@@ -1,14 +1,13 @@
 #include "checker/explore/search.h"
 
 #include <algorithm>
-#include <stdexcept>
 #include <utility>
 
 namespace tsafe {
 namespace {
 
 // Successors are inserted about this many at a time, so that their cache misses overlap.
-constexpr std::size_t kBatchStates = 128;
+constexpr std::size_t kBatchStates = 512;
 
 void keep_least(State& least, const Word* state, std::size_t width) {
   if (least.empty() ||
@@ -51,9 +50,8 @@ void Search::insert_initial_state() {
   const State initial = instance.representative(instance.initial_state());
   states_.make_room(team_.budget());
   worker.space = states_.reserve();
-  std::vector<Word> keys;
-  states_.prepare(initial, keys);
-  states_.insert(initial.data(), keys, worker.space);
+  states_.sift(initial, worker.batch);
+  states_.insert(worker.batch, worker.space);
   judge(worker, instance, {0, 1});
 }
 
@@ -85,27 +83,24 @@ void Search::work(Worker& worker, Instance& instance, std::span<const Block> fro
       instance.expand(states_[todo.begin++]);
     }
     instance.canonicalise(stepper.successors());
-    states_.prepare(stepper.successors(), worker.keys);
+    states_.sift(stepper.successors(), worker.batch);
   }
   needs_room_ = true;
 }
 
 bool Search::insert_successors(Worker& worker, Instance& instance) {
-  while (worker.inserted < worker.keys.size()) {
+  while (!worker.batch.done()) {
     if (worker.space.size() == 0) {
       worker.space = states_.reserve();
       if (worker.space.size() == 0) return false;
       progress_.states.store(states_.index_limit(), std::memory_order_relaxed);
     }
     const StateIndex first_fresh = worker.space.begin;
-    worker.inserted +=
-        states_.insert(&instance.stepper().successors()[worker.inserted * width_],
-                       std::span(worker.keys).subspan(worker.inserted), worker.space);
+    states_.insert(worker.batch, worker.space);
     judge(worker, instance, {first_fresh, worker.space.begin});
   }
   instance.stepper().clear();
-  worker.keys.clear();
-  worker.inserted = 0;
+
   return true;
 }
 

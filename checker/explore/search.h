@@ -51,8 +51,7 @@ class Search {
   struct alignas(64) Worker {
     Block unexpanded;
     Block space;
-    std::vector<Word> keys;    // Of the successors in the instance's stepper.
-    std::size_t inserted = 0;  // How many of those are dealt with.
+    Batch batch;  // Of the successors in the instance's stepper.
     std::vector<Block> found;
     std::vector<State> findings;  // By property.
   };

@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <stdexcept>
+#include <utility>
+
+#include "checker/explore/model_error.h"
 
 namespace tsafe {
 namespace {
@@ -20,6 +22,8 @@ constexpr double kLastLoad = 0.92;  // When the table can grow no more.
 // How much state memory is granted before the system is asked again.
 constexpr std::size_t kGrantBytes = 64 << 20;
 
+constexpr std::size_t kLineSlots = 8;
+constexpr int kRecentBits = 15;
 constexpr Word kEmpty = 0;
 constexpr Word kIndexBits = 0xFFFFFFFF;
 constexpr Word kTopBit = Word{1} << 63;
@@ -31,7 +35,17 @@ bool claim(Word& slot, Word& seen, Word value) {
   return std::atomic_ref(slot).compare_exchange_strong(seen, value, std::memory_order_acq_rel);
 }
 
-bool same_hash(Word slot, Word key) { return (slot & ~kIndexBits) == key; }
+// Whether a slot matches is a coin toss for the branch predictor, so a whole line is tested with
+// arithmetic alone.
+template <class Score>
+Word sum_over_line(Word* line, const Score& score) {
+  Word sum = 0;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kLineSlots; ++i) sum += score(load(line[i]));
+  return sum;
+}
+
+bool same_hash(Word slot, Word key) { return (slot ^ key) <= kIndexBits; }
 StateIndex index_in(Word slot) { return static_cast<StateIndex>(slot) - 1; }
 
 }  // namespace
@@ -43,22 +57,65 @@ StateSet::StateSet(std::size_t width, std::size_t bits, bool findable)
       slots_(kFirstSlots),
       home_shift_(kWordBits - std::countr_zero(kFirstSlots)) {}
 
-void StateSet::prepare(std::span<const Word> states, std::vector<Word>& keys) const {
-  keys.resize(states.size() / width_);
-  const Word* const slots = slots_.data();
-  const int shift = home_shift_;
-  const auto each = [&](const auto& key_of) {
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      keys[i] = key_of(i);
-      __builtin_prefetch(slots + (keys[i] >> shift));
-    }
-  };
+std::size_t StateSet::home(Word key) const { return key >> home_shift_ & ~(kLineSlots - 1); }
+
+void StateSet::hash(std::span<const Word> states, Batch& batch) const {
+  const auto size = static_cast<std::uint32_t>(states.size() / width_);
+  if (batch.items_.size() < size) batch.items_.resize(size);
+  batch.states_ = states.data();
+  batch.size_ = size;
+  batch.next_ = 0;
+  Batch::Item* const items = batch.items_.data();
   if (direct_) {
-    each([&](std::size_t i) { return scramble(states[i] | kTopBit); });
+    for (std::uint32_t i = 0; i < size; ++i) items[i] = {scramble(states[i] | kTopBit), i};
   } else {
-    each([&](std::size_t i) {
-      return XXH3_64bits(&states[i * width_], width_ * sizeof(Word)) & ~kIndexBits;
+    for (std::uint32_t i = 0; i < size; ++i) {
+      items[i] = {XXH3_64bits(&states[i * width_], width_ * sizeof(Word)) & ~kIndexBits, i};
+    }
+  }
+}
+
+void StateSet::fetch_lines(Batch& batch) const {
+  for (const Batch::Item& item : batch.items()) __builtin_prefetch(slots_.data() + home(item.key));
+}
+
+void StateSet::find_candidates(Batch& batch) const {
+  for (Batch::Item& item : batch.items()) {
+    Word* const line = slots_.data() + home(item.key);
+    Word least = ~Word{0};
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kLineSlots; ++i) least = std::min(least, load(line[i]) ^ item.key);
+    item.candidate = least <= kIndexBits ? static_cast<StateIndex>(least) : 0;
+    __builtin_prefetch((*this)[std::max(item.candidate, 1U) - 1]);
+  }
+}
+
+// Most repeats come from neighbouring states, so a small cache of the last ones seen spares the
+// table. Whatever that cache holds is in the set already, or earlier in this batch.
+void StateSet::sift(std::span<const Word> states, Batch& batch) const {
+  hash(states, batch);
+  if (direct_) {
+    batch.recent_.resize(1 << kRecentBits);
+    batch.drop_if([recent = batch.recent_.data()](const Batch::Item& item) {
+      return std::exchange(recent[item.key >> (kWordBits - kRecentBits)], item.key) == item.key;
     });
+    fetch_lines(batch);
+    batch.drop_if([&](const Batch::Item& item) {
+      return sum_over_line(slots_.data() + home(item.key),
+                           [&](Word slot) { return slot == item.key; }) != 0;
+    });
+  } else {
+    fetch_lines(batch);
+    find_candidates(batch);
+    batch.drop_if([&](const Batch::Item& item) {
+      return item.candidate != 0 &&
+             same_words(&states[item.number * width_], (*this)[item.candidate - 1], width_);
+    });
+  }
+  // A probe goes on into the next line if its own is full.
+  for (const Batch::Item& item : batch.items()) {
+    Word* const last = slots_.data() + home(item.key) + kLineSlots - 1;
+    __builtin_prefetch(last + (load(*last) != kEmpty ? 1 : 0));
   }
 }
 
@@ -70,58 +127,57 @@ Block StateSet::reserve() {
   return {begin, begin + kBlockStates};
 }
 
-void StateSet::fetch_candidates(std::span<const Word> keys) const {
-  for (const Word key : keys) {
-    const Word seen = load(slots_.data()[key >> home_shift_]);
-    __builtin_prefetch((*this)[same_hash(seen, key) && seen != kEmpty ? index_in(seen) : 0]);
-  }
+bool StateSet::holds(Word slot, Word key, const Word* state) const {
+  return same_hash(slot, key) && same_words(state, (*this)[index_in(slot)], width_);
 }
 
-std::size_t StateSet::insert(const Word* states, std::span<const Word> keys, Block& space) {
-  if (direct_) return insert_as<true>(states, keys, space);
-  fetch_candidates(keys);
-  return insert_as<false>(states, keys, space);
+void StateSet::insert(Batch& batch, Block& space) {
+  direct_ ? insert_as<true>(batch, space) : insert_as<false>(batch, space);
 }
 
 template <bool Direct>
-std::size_t StateSet::insert_as(const Word* states, std::span<const Word> keys, Block& space) {
+void StateSet::insert_as(Batch& batch, Block& space) {
   const std::size_t width = Direct ? 1 : width_;
   const std::size_t last_slot = slots_.size() - 1;
-  const int shift = home_shift_;
   Word* const slots = slots_.data();
-  Word* const stored = states_.data();
-  StateIndex next = space.begin;
-  std::size_t done = 0;
-  for (; done < keys.size() && next != space.end; ++done) {
-    const Word key = keys[done];
-    const Word* const state = states + done * width;
-    for (std::size_t at = key >> shift;; at = (at + 1) & last_slot) {
-      Word seen = load(slots[at]);
-      if (seen == kEmpty) {
-        // The state is in place before its slot tells other threads about it.
-        for (std::size_t i = 0; i < width; ++i) stored[next * width + i] = state[i];
-        if (claim(slots[at], seen, Direct ? key : key | (next + 1))) {
-          ++next;
-          break;
-        }
-      }
-      if (Direct ? seen == key
-                 : same_hash(seen, key) && same_words(state, (*this)[index_in(seen)], width)) {
+  for (; !batch.done() && space.size() != 0; ++batch.next_) {
+    const Word key = batch.items_[batch.next_].key;
+    const Word* const state = batch.states_ + batch.items_[batch.next_].number * width;
+    // The state is in place before its slot tells other threads about it.
+    Word* const place = states_.data() + space.begin * width;
+    for (std::size_t i = 0; i < width; ++i) place[i] = state[i];
+
+    // Skips the full slots at the start of the line that hold other keys.
+    std::size_t at = home(key);
+    bool other = true;
+    at += sum_over_line(slots + at, [&](Word slot) {
+      return other &= (slot != kEmpty) & (Direct ? slot != key : !same_hash(slot, key));
+    });
+    for (;; ++at) {
+      Word& slot = slots[at & last_slot];
+      Word seen = load(slot);
+      if (seen == kEmpty && claim(slot, seen, Direct ? key : key | (space.begin + 1))) {
+        ++space.begin;
         break;
       }
+      if (Direct ? seen == key : holds(seen, key, state)) break;
     }
   }
-  space.begin = next;
-  return done;
 }
 
-StateIndex StateSet::find(const Word* state, Word key) const {
-  for (std::size_t at = key >> home_shift_;; at = (at + 1) & (slots_.size() - 1)) {
-    const Word seen = slots_.data()[at];
-    if (seen == kEmpty) throw std::logic_error("a state's successors changed between two visits");
-    if (same_hash(seen, key) && same_words(state, (*this)[index_in(seen)], width_)) {
-      return index_in(seen);
+void StateSet::find(std::span<const Word> states, Batch& batch,
+                    std::vector<StateIndex>& indices) const {
+  hash(states, batch);
+  fetch_lines(batch);
+  find_candidates(batch);
+  for (const Batch::Item& item : batch.items()) {
+    const Word* const state = &states[item.number * width_];
+    Word slot = item.candidate == 0 ? kEmpty : item.key | item.candidate;
+    for (std::size_t at = home(item.key); slot == kEmpty || !holds(slot, item.key, state); ++at) {
+      slot = slots_.data()[at & (slots_.size() - 1)];
+      if (slot == kEmpty) model_error("the model's steps depend on more than its variables");
     }
+    indices.push_back(index_in(slot));
   }
 }
 
@@ -171,10 +227,9 @@ void StateSet::double_table(const Budget& budget) {
         count += slot != kEmpty ? 1 : 0;
       }
       for (const Word slot : std::span(full.data(), count)) {
-        std::size_t at = slot >> home_shift_;
-        for (Word seen = kEmpty; !claim(slots[at], seen, slot); seen = kEmpty) {
-          at = (at + 1) & last_slot;
-        }
+        std::size_t at = home(slot);
+        at += sum_over_line(slots + at, [](Word other) { return other != kEmpty; });
+        for (Word seen = kEmpty; !claim(slots[at & last_slot], seen, slot); seen = kEmpty) ++at;
       }
     }
     old.discard(first, part);

@@ -1,10 +1,11 @@
 // The visited states, stored whole, so that no hash collision can hide one.
 //
 // States lie end to end in the order of their discovery, which also makes them the search's queue.
-// A lock-free table with linear probing finds them. A slot holds the high half of a state's hash
-// and its index; or, when states fit a word and nobody needs their indices, the scrambled state
-// itself, which saves a cache miss. Either way the slot's high bits give its home, so the table
-// doubles in one sweep that reads no state and frees the old pages as it goes.
+// A lock-free table finds them, by linear probing from the start of a cache line. A slot holds the
+// high half of a state's hash and its index; or, when states fit a word and nobody needs their
+// indices, the scrambled state itself, which saves a cache miss. Either way the slot's high bits
+// give its home, so the table doubles in one sweep that reads no state and frees the old pages as
+// it goes.
 #pragma once
 
 #include <atomic>
@@ -29,6 +30,40 @@ struct Block {
   [[nodiscard]] StateIndex size() const { return end - begin; }
 };
 
+// States are looked up many at a time, so that their cache misses overlap.
+class Batch {
+ public:
+  [[nodiscard]] bool done() const { return next_ == size_; }
+
+ private:
+  friend class StateSet;
+
+  struct Item {
+    Word key;
+    std::uint32_t number;  // Of the state, among those of the batch.
+    StateIndex candidate;  // One more than the index of a stored state with the same hash.
+  };
+
+  std::span<Item> items() { return {items_.data(), size_}; }
+
+  // Without a branch, since the answers are hard to predict.
+  template <class Test>
+  void drop_if(const Test& test) {
+    Item* kept = items_.data();
+    for (const Item item : items()) {
+      *kept = item;
+      kept += test(item) ? 0 : 1;
+    }
+    size_ = kept - items_.data();
+  }
+
+  std::vector<Word> recent_;
+  const Word* states_ = nullptr;
+  std::vector<Item> items_;
+  std::size_t size_ = 0;
+  std::size_t next_ = 0;
+};
+
 class StateSet {
  public:
   static constexpr StateIndex kBlockStates = 256;
@@ -45,26 +80,29 @@ class StateSet {
   // No state has this index or a higher one. A few lower ones are unused too.
   [[nodiscard]] StateIndex index_limit() const { return reserved_; }
 
-  // Computes the states' keys, and starts to fetch their slots.
-  void prepare(std::span<const Word> states, std::vector<Word>& keys) const;
+  // Any number of threads may call these four at once.
 
-  // Any number of threads may call these three at once.
-
+  // Fills the batch with those of the states that may be new. They must outlive it.
+  void sift(std::span<const Word> states, Batch& batch) const;
   // Space for one thread's new states. Empty when the set needs make_room().
   Block reserve();
-  // Moves the new ones among the states into the front of `space`, and shrinks it. Stops when it is
-  // used up. Returns how many states it dealt with.
-  std::size_t insert(const Word* states, std::span<const Word> keys, Block& space);
-  // The index of a state that is in the set.
-  [[nodiscard]] StateIndex find(const Word* state, Word key) const;
+  // Moves the batch's new states into the front of `space`, and shrinks that, until either is
+  // used up.
+  void insert(Batch& batch, Block& space);
+  // Appends the indices of states that are in the set.
+  void find(std::span<const Word> states, Batch& batch, std::vector<StateIndex>& indices) const;
 
   // Not while another thread uses the set. Throws a Stop when the budget allows no more states.
   void make_room(const Budget& budget);
 
  private:
+  [[nodiscard]] std::size_t home(Word key) const;
+  void hash(std::span<const Word> states, Batch& batch) const;
+  void fetch_lines(Batch& batch) const;
+  void find_candidates(Batch& batch) const;
+  [[nodiscard]] bool holds(Word slot, Word key, const Word* state) const;
   template <bool Direct>
-  std::size_t insert_as(const Word* states, std::span<const Word> keys, Block& space);
-  void fetch_candidates(std::span<const Word> keys) const;
+  void insert_as(Batch& batch, Block& space);
   void double_table(const Budget& budget);
 
   std::size_t width_;

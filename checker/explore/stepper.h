@@ -116,7 +116,7 @@ class Stepper {
 
   // Ends one run of an effect. True if it made choices that have more alternatives.
   [[gnu::always_inline]] bool finish(Tally& tally, Actor actor, bool fair) {
-    if (!plain_) return finish_any({tally.action, actor, fair}, tally);
+    if (__builtin_expect(!plain_, 0)) return finish_any({tally.action, actor, fair}, tally);
     ++tally.fired;
     Word& word = state_[0];
     *next_ = word;
