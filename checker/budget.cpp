@@ -1,5 +1,11 @@
 #include "checker/budget.h"
 
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
 #include "checker/system_memory.h"
 
 namespace tsafe {
@@ -20,6 +26,25 @@ std::string_view name_of(Stop stop) {
 
 double Budget::seconds_used() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+Limits Budget::narrowed(Limits part) const {
+  if (limits_.seconds) {
+    const double left = *limits_.seconds - seconds_used();
+    part.seconds = std::min(left, part.seconds.value_or(left));
+  }
+  if (limits_.bytes) part.bytes = std::min(*limits_.bytes, part.bytes.value_or(*limits_.bytes));
+  if (part.threads == 0) part.threads = limits_.threads;
+  part.interrupt = limits_.interrupt;
+  return part;
+}
+
+void Budget::with_threads(const std::function<void()>& work) const {
+  const int cores = tbb::info::default_concurrency();
+  const int threads = limits_.threads > 0 ? limits_.threads : cores;
+  const tbb::global_control allow(tbb::global_control::max_allowed_parallelism,
+                                  std::max(threads, cores));
+  tbb::task_arena(threads).execute(work);
 }
 
 void Budget::check() const {

@@ -1,9 +1,10 @@
-// The time and memory that one job may use.
+// The time, memory and threads that one job may use.
 #pragma once
 
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -12,6 +13,7 @@ namespace tsafe {
 struct Limits {
   std::optional<double> seconds;
   std::optional<std::size_t> bytes;  // Of the whole process. What the system has binds too.
+  int threads = 0;                   // Zero for one a core.
   const std::atomic<bool>* interrupt = nullptr;
 };
 
@@ -26,6 +28,12 @@ class Budget {
 
   [[nodiscard]] double seconds_used() const;
 
+  // The limits of a part of this job that starts now, and has limits of its own.
+  [[nodiscard]] Limits narrowed(Limits part) const;
+
+  // Calls `work` where TBB uses the permitted number of threads.
+  void with_threads(const std::function<void()>& work) const;
+
   // Throws a Stop once time is up or the user has interrupted. Any thread may call it.
   void check() const;
 
@@ -39,6 +47,19 @@ class Budget {
  private:
   Limits limits_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+// Checks the budget on one call in many, for loops with a tiny body.
+class Pacer {
+ public:
+  explicit Pacer(const Budget& budget) : budget_(budget) {}
+  void tick() {
+    if (++ticks_ % (1 << 14) == 0) budget_.check();
+  }
+
+ private:
+  const Budget& budget_;
+  unsigned ticks_ = 0;
 };
 
 }  // namespace tsafe

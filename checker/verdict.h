@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stdexcept>
 #include <string_view>
 
 namespace tsafe {
@@ -18,10 +17,5 @@ constexpr std::string_view name_of(Verdict verdict) {
   }
   return "unknown";
 }
-
-// No verdict is possible because the request or its input is wrong. The message gives the remedy.
-struct InputError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 }  // namespace tsafe

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <numeric>
+
 #include "checker/explore/model_error.h"
 
 namespace tsafe {
@@ -23,6 +26,14 @@ Declarations& declaring() {
 DeclarationScope::DeclarationScope(Declarations& declarations) { current = &declarations; }
 DeclarationScope::~DeclarationScope() { current = nullptr; }
 
+std::vector<int> Declarations::property_order() const {
+  std::vector<int> numbers(properties.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::stable_sort(numbers.begin(), numbers.end(),
+                   [&](int a, int b) { return properties[a].kind < properties[b].kind; });
+  return numbers;
+}
+
 void Declarations::add_nodes(const IdKind& kind, int count) {
   for (const auto& [known, known_count] : node_counts) {
     if (known != &kind) continue;
@@ -38,13 +49,6 @@ int Declarations::node_count(const IdKind* kind) const {
     if (known == kind) return count;
   }
   return 0;
-}
-
-void reject_name(const std::string& what, const std::string& name,
-                 const std::vector<std::string>& choices) {
-  throw InputError(choices.empty() ? fmt::format("unknown {} '{}'; there are none", what, name)
-                                   : fmt::format("unknown {} '{}'; choose from {}", what, name,
-                                                 fmt::join(choices, ", ")));
 }
 
 }  // namespace tsafe

@@ -36,7 +36,7 @@ struct BugInfo {
   std::string meaning;
 };
 
-enum class PropertyKind { Always, Reachable, Liveness };
+enum class PropertyKind { Always, Liveness, Reachable };
 
 constexpr std::string_view name_of(PropertyKind kind) {
   if (kind == PropertyKind::Liveness) return "liveness";
@@ -97,6 +97,8 @@ struct Declarations {
   std::string path;
   std::vector<Coordinate> owners;
 
+  // The properties' numbers, kind by kind.
+  [[nodiscard]] std::vector<int> property_order() const;
   void add_nodes(const IdKind& kind, int count);
   [[nodiscard]] int node_count(const IdKind* kind) const;
 };
@@ -112,17 +114,5 @@ class DeclarationScope {
   DeclarationScope& operator=(const DeclarationScope&) = delete;
   ~DeclarationScope();
 };
-
-// "unknown bug 'x'; choose from a, b"
-[[noreturn]] void reject_name(const std::string& what, const std::string& name,
-                              const std::vector<std::string>& choices);
-
-template <class Named>
-std::vector<std::string> names_of(const Named& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const auto& item : items) names.push_back(item.name);
-  return names;
-}
 
 }  // namespace tsafe

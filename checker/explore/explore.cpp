@@ -1,19 +1,22 @@
 #include "checker/explore/explore.h"
 
 #include <fmt/format.h>
-#include <tbb/global_control.h>
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <new>
 
 #include "checker/explore/audit.h"
+#include "checker/explore/liveness.h"
 #include "checker/explore/replay.h"
 #include "checker/explore/search.h"
 
 namespace tsafe {
 namespace {
+
+Blueprint without_symmetry(Blueprint blueprint) {
+  blueprint.reductions.symmetry = false;
+  return blueprint;
+}
 
 class Explorer {
  public:
@@ -34,7 +37,7 @@ class Explorer {
   }
 
   Exploration run() {
-    within_budget([&] { check_safety(); });
+    within_budget([&] { check(); });
     conclude();
     return result_;
   }
@@ -42,11 +45,9 @@ class Explorer {
  private:
   void select_properties() {
     const std::vector<std::string>& named = options_.properties;
-    for (const std::string& name : named) {
-      const std::vector<std::string> names = names_of(model_.properties);
-      if (std::count(names.begin(), names.end(), name) == 0) reject_name("property", name, names);
-    }
-    for (int number = 0; number < std::ssize(model_.properties); ++number) {
+    for (const std::string& name : named)
+      require_known("property", name, names_of(model_.properties));
+    for (const int number : model_.property_order()) {
       const Property& property = model_.properties[number];
       const bool is_named = std::count(named.begin(), named.end(), property.name) != 0;
       if (named.empty() ? !property.applies : !is_named) continue;
@@ -96,15 +97,47 @@ class Explorer {
     }
   }
 
-  void check_safety() {
-    const std::vector<int> invariants = undecided(PropertyKind::Always);
-    std::vector<int> watched = undecided(PropertyKind::Reachable);
-    watched.insert(watched.end(), invariants.begin(), invariants.end());
-    Search search(team_, watched, false, progress_);
+  // Liveness is judged without symmetry: renaming nodes along a loop would hide which of them is
+  // treated unfairly.
+  void check() {
+    std::vector<int> watched = undecided(PropertyKind::Always);
+    for (const int number : undecided(PropertyKind::Reachable)) watched.push_back(number);
+    const bool liveness = !undecided(PropertyKind::Liveness).empty();
+    const auto goes_on = [&] {
+      return liveness && !result_.stop && (options_.keep_going || !any_is(Verdict::Violation));
+    };
+    {
+      Search search(team_, watched, liveness && !result_.symmetry, progress_);
+      check_safety(search, watched, liveness && !result_.symmetry);
+      if (goes_on() && !result_.symmetry) return check_liveness(team_, search);
+    }
+    if (!goes_on()) return;
+    Team team(without_symmetry(blueprint_), budget_);
+    Search search(team, {}, true, progress_);
+    progress_.phase = "searching without symmetry, for liveness";
+    while (!search.complete()) search.advance();
+    check_liveness(team, search);
+  }
 
+  void check_liveness(Team& team, const Search& search) {
+    progress_.phase = "checking liveness";
+    result_.liveness_states = search.state_count();
+    const StateGraph graph(team, search, undecided(PropertyKind::Liveness));
+    std::size_t place = 0;
+    for_undecided(PropertyKind::Liveness, [&](int number, PropertyResult& result) {
+      if (const auto lasso = find_lasso(graph, search.states(), place++, budget_)) {
+        result.trace = replay(without_symmetry(blueprint_), *lasso, number);
+      }
+      result.verdict = result.trace ? Verdict::Violation : Verdict::Ok;
+    });
+  }
+
+  void check_safety(Search& search, const std::vector<int>& watched, bool needs_all_states) {
+    const std::vector<int> invariants = undecided(PropertyKind::Always);
     const auto found = [&](int number) { return search.finding(number).has_value(); };
     const auto settled = [&] {
-      return any(invariants, found) && (!options_.keep_going || all(watched, found));
+      return any(invariants, found) &&
+             (!options_.keep_going || (!needs_all_states && all(watched, found)));
     };
     progress_.phase = "searching";
     within_budget([&] {
@@ -146,9 +179,8 @@ class Explorer {
   }
 
   [[nodiscard]] bool any_is(Verdict verdict) const {
-    return std::any_of(
-        result_.properties.begin(), result_.properties.end(),
-        [&](const auto& result) { return !result.skipped && result.verdict == verdict; });
+    return any(result_.properties,
+               [&](const auto& result) { return !result.skipped && result.verdict == verdict; });
   }
 
   void conclude() {
@@ -177,14 +209,17 @@ class Explorer {
 
 }  // namespace
 
+void validate(const Blueprint& blueprint, const ExploreOptions& options) {
+  const Budget budget;
+  Progress progress;
+  const Explorer explorer(blueprint, options, budget, progress);
+}
+
 Exploration explore(const Blueprint& blueprint, const ExploreOptions& options, const Budget& budget,
                     Progress& progress) {
-  const int cores = tbb::info::default_concurrency();
-  const int threads = options.threads > 0 ? options.threads : cores;
-  const tbb::global_control allow(tbb::global_control::max_allowed_parallelism,
-                                  std::max(threads, cores));
-  return tbb::task_arena(threads).execute(
-      [&] { return Explorer(blueprint, options, budget, progress).run(); });
+  Exploration result;
+  budget.with_threads([&] { result = Explorer(blueprint, options, budget, progress).run(); });
+  return result;
 }
 
 }  // namespace tsafe

@@ -19,7 +19,6 @@ struct ExploreOptions {
   std::vector<std::string> properties;  // Empty for all that apply.
   bool safety_only = false;
   bool keep_going = false;  // After a violation, until every property is decided.
-  int threads = 0;          // Zero for one per core.
 };
 
 struct PropertyResult : PropertyInfo {
@@ -44,12 +43,16 @@ struct Exploration {
 
   std::uint64_t states = 0;
   std::uint64_t transitions = 0;
+  std::uint64_t liveness_states = 0;  // Of the search without symmetry that liveness needs.
   int depth = 0;
   std::map<std::string, std::uint64_t> firings;  // By action.
   double seconds = 0;
 
   [[nodiscard]] bool exhaustive() const { return complete && bound.empty(); }
 };
+
+// Throws what explore() would throw before it starts to search.
+void validate(const Blueprint& blueprint, const ExploreOptions& options);
 
 // Throws InputError for a bad request, and ModelError for a faulty model.
 Exploration explore(const Blueprint& blueprint, const ExploreOptions& options, const Budget& budget,

@@ -154,7 +154,7 @@ auto first(const Range& ids, const Test& test) {
 
 template <class Range, class Test>
 bool any(const Range& ids, const Test& test) {
-  for (const auto id : ids) {
+  for (const auto& id : ids) {
     if (test(id)) return true;
   }
   return false;
@@ -162,7 +162,7 @@ bool any(const Range& ids, const Test& test) {
 
 template <class Range, class Test>
 bool all(const Range& ids, const Test& test) {
-  return !any(ids, [&](auto id) { return !test(id); });
+  return !any(ids, [&](const auto& id) { return !test(id); });
 }
 
 template <class Range, class Test>

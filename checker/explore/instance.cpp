@@ -5,13 +5,6 @@
 namespace tsafe {
 namespace {
 
-void reject_unless_declared(const std::string& what, const std::string& name,
-                            const std::vector<std::string>& declared) {
-  if (std::find(declared.begin(), declared.end(), name) == declared.end()) {
-    reject_name(what, name, declared);
-  }
-}
-
 // A step may add a new timestamp for each variable before the old ones are dropped.
 void size_timestamps(Declarations& model) {
   const auto is_time = [](const Variable& variable) { return variable.domain.time; };
@@ -36,10 +29,10 @@ std::unique_ptr<Model> Instance::construct(const Blueprint& blueprint) {
   const DeclarationScope scope(declarations_);
   auto model = blueprint.type.make();
   for (const auto& option : blueprint.settings.options) {
-    reject_unless_declared("option", option.first, names_of(declarations_.options));
+    require_known("option", option.first, names_of(declarations_.options));
   }
   for (const std::string& bug : blueprint.settings.bugs) {
-    reject_unless_declared("bug", bug, names_of(declarations_.bugs));
+    require_known("bug", bug, names_of(declarations_.bugs));
   }
   size_timestamps(declarations_);
   return model;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "checker/explore/ids.h"
 #include "checker/explore/options.h"
@@ -134,6 +135,12 @@ void reachable(const char* name, const char* meaning, bool applies, std::functio
 void eventually(const char* name, const char* meaning, std::function<bool()> goal);
 void leads_to(const char* name, const char* meaning, std::function<bool()> trigger,
               std::function<bool()> goal);
+
+// From every state, so a goal that was met and lost must be met again.
+inline void always_eventually(const char* name, const char* meaning, std::function<bool()> goal) {
+  leads_to(
+      name, meaning, [] { return true; }, std::move(goal));
+}
 
 // A `reachable` property about a step, which spares the state a variable that records it.
 class Milestone {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
-
-#include "checker/verdict.h"
+#include "traces/input_error.h"
 
 namespace tsafe {
 

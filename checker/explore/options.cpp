@@ -1,12 +1,13 @@
 #include "checker/explore/options.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 
 #include "checker/explore/declarations.h"
-#include "checker/verdict.h"
+#include "traces/input_error.h"
 
 namespace tsafe {
 namespace {

@@ -24,10 +24,23 @@ struct Field {
   }
 };
 
-// A loop beats a call of memcmp or memcpy at the widths that states have.
+// At the widths that states have, a plain loop beats both a library call and vector code, which
+// stalls on words that were just written one by one. The empty asm keeps the loop plain.
+
+inline void copy_words(const Word* from, Word* to, std::size_t width) {
+  for (std::size_t i = 0; i < width; ++i) {
+    Word word = from[i];
+    asm("" : "+r"(word));
+    to[i] = word;
+  }
+}
+
 inline bool same_words(const Word* a, const Word* b, std::size_t width) {
   Word difference = 0;
-  for (std::size_t i = 0; i < width; ++i) difference |= a[i] ^ b[i];
+  for (std::size_t i = 0; i < width; ++i) {
+    difference |= a[i] ^ b[i];
+    asm("" : "+r"(difference));
+  }
   return difference == 0;
 }
 

@@ -1,6 +1,7 @@
 #include "checker/explore/replay.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

@@ -144,8 +144,7 @@ void StateSet::insert_as(Batch& batch, Block& space) {
     const Word key = batch.items_[batch.next_].key;
     const Word* const state = batch.states_ + batch.items_[batch.next_].number * width;
     // The state is in place before its slot tells other threads about it.
-    Word* const place = states_.data() + space.begin * width;
-    for (std::size_t i = 0; i < width; ++i) place[i] = state[i];
+    copy_words(state, states_.data() + space.begin * width, width);
 
     // Skips the full slots at the start of the line that hold other keys.
     std::size_t at = home(key);

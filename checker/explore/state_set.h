@@ -21,6 +21,7 @@
 namespace tsafe {
 
 using StateIndex = std::uint32_t;
+inline constexpr StateIndex kNoState = ~StateIndex{0};
 
 // Consecutive states.
 struct Block {

@@ -82,7 +82,7 @@ bool Stepper::finish_any(const Move& move, Tally& tally) {
     milestones |= marks_.milestones;
     keep(move);
   }
-  load(origin_);
+  restore();
   timeline.end_step();
   if (narration != nullptr) narration->clauses.clear();
   marks_ = {};
@@ -95,7 +95,8 @@ void Stepper::keep(Move move) {
   if (forget_) forget_();
   if (timeline.renumbers()) timeline.renumber(origin_, state_.data());
   if (unchanged()) return;
-  for (const Word word : state_) *next_++ = word;
+  copy_words(state_.data(), next_, width());
+  next_ += width();
   if (next_ == last_) grow();
   move.fair = move.fair && !marks_.unfair;
   if (observer_) observer_(move);

@@ -93,8 +93,9 @@ class Stepper {
   Word* state() { return state_.data(); }
   void load(const Word* state) {
     origin_ = state;
-    first_word_ = state_[0] = state[0];
-    for (std::size_t i = 1; i < state_.size(); ++i) state_[i] = state[i];
+    first_word_ = state[0];
+    timeline.begin_state();
+    restore();
   }
   [[nodiscard]] bool unchanged() const { return same_words(state_.data(), origin_, width()); }
 
@@ -147,6 +148,10 @@ class Stepper {
     std::size_t choices = 0;
   };
 
+  void restore() {
+    state_[0] = first_word_;
+    copy_words(origin_ + 1, state_.data() + 1, width() - 1);
+  }
   Marks& mark() {
     plain_ = false;
     return marks_;

@@ -23,9 +23,11 @@ void Timeline::configure(std::vector<Field> fields, int codes, bool ticks) {
 
 void Timeline::find_order(const Word* state) {
   if (!order_.empty()) return;
-  std::uint32_t top = 0;
-  for (const Field& field : fields_) top = std::max(top, field.get(state));
-  ranks_ = static_cast<int>(top) + 1;
+  if (ranks_ == 0) {
+    std::uint32_t top = 0;
+    for (const Field& field : fields_) top = std::max(top, field.get(state));
+    ranks_ = static_cast<int>(top) + 1;
+  }
   order_.assign(by_code_.begin(), by_code_.begin() + ranks_);
 }
 

@@ -57,6 +57,8 @@ class Timeline {
   [[nodiscard]] bool renumbers() const { return !ticks_ && !fields_.empty(); }
   [[nodiscard]] Time decode(std::uint32_t code) const { return by_code_[code]; }
 
+  void begin_state() { ranks_ = 0; }
+
   // The choices for a new timestamp between two bounds, in a step from `state`.
   struct Choices {
     int first = 0;
@@ -92,7 +94,7 @@ class Timeline {
   std::array<Time, kMostCodes + 1> by_code_;
 
   std::vector<Time> order_;  // The state's timestamps and the added ones. Filled on demand.
-  int ranks_ = 0;
+  int ranks_ = 0;            // Zero until it is needed.
   std::array<bool, kMostCodes + 1> held_{};
 };
 

@@ -1,6 +1,7 @@
 #include "checker/explore/variables.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tsafe {
 namespace {
