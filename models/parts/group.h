@@ -25,10 +25,24 @@ class Group {
   // False from the leader's failure until a successor has taken over.
   [[nodiscard]] bool leading() const { return leading_; }
   [[nodiscard]] bool can_append() const { return leading() && majority_up(); }
-  [[nodiscard]] int majority() const { return (follower.ids().size() + 1) / 2 + 1; }
+
   [[nodiscard]] bool majority_up() const {
-    const int up = count(follower.ids(), [&](Follower f) { return follower[f].up(); });
-    return up + (leader.up() ? 1 : 0) >= majority();
+    return majority([](const Replica& replica) { return replica.up(); });
+  }
+  // Whether kills have left it a majority.
+  [[nodiscard]] bool alive() const {
+    return majority([](const Replica& replica) { return replica.health != Health::Killed; });
+  }
+
+  template <class Test>
+  [[nodiscard]] int count(const Test& test) const {
+    const int followers =
+        tsafe::count(follower.ids(), [&](Follower f) { return test(follower[f]); });
+    return followers + (test(leader) ? 1 : 0);
+  }
+  template <class Test>
+  [[nodiscard]] bool majority(const Test& test) const {
+    return 2 * count(test) > follower.ids().size() + 1;
   }
 
   // A follower keeps nothing in memory that matters, so its crash is only a delay, and a model may
@@ -63,6 +77,12 @@ class Group {
         recover(f);
       });
     }
+  }
+
+  // Why it cannot act, in words.
+  [[nodiscard]] std::string trouble() const {
+    if (alive()) return sentence("{} is not serving", name);
+    return sentence(follower.ids().size() == 0 ? "{} is dead" : "{} has lost its majority", name);
   }
 
   const Actor name;

@@ -5,7 +5,7 @@
 
 namespace tsafe {
 
-enum class Entry { None, Prepare, Commit, Abort };
+enum class Entry { None, Prepare, PreCommit, Commit, Abort };
 
 constexpr bool is_outcome(Entry entry) { return entry == Entry::Commit || entry == Entry::Abort; }
 
@@ -24,12 +24,12 @@ struct TimedRecord : Record<Txn> {
   Var<Time> time{"time"};
 };
 
-// It has room for a prepare and an outcome of each transaction.
 template <class Txn, class R = Record<Txn>>
 class Log {
  public:
-  explicit Log(All<Txn> transactions)
-      : capacity_(2 * transactions.size()), records_("log", All<int>(capacity_), transactions) {}
+  Log(All<Txn> transactions, int records_each)
+      : capacity_(records_each * transactions.size()),
+        records_("log", All<int>(capacity_), transactions) {}
 
   [[nodiscard]] Range positions() const { return {0, capacity_}; }
   [[nodiscard]] int length() const { return length_; }

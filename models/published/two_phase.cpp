@@ -1,29 +1,20 @@
 // TwoPhase from Gray and Lamport's "Consensus on Transaction Commit", action for action.
-#include "checker/explore/model.h"
+
 #include "models/catalogue.h"
+#include "models/published/atomicity.h"
 
 namespace tsafe {
 namespace {
 
-using Participant = Node<"participant">;
-
-enum class Phase { Working, Prepared, Committed, Aborted };
+using published::Participant;
+using published::Phase;
 enum class Decision { Undecided, Commit, Abort };
 using enum Phase;
 using enum Decision;
 
 class TwoPhase : public Model {
  public:
-  TwoPhase() {
-    always("atomicity", "No participant commits while another aborts", [this] {
-      const auto in = [&](Phase wanted) {
-        return first(participants, [&](Participant p) { return at[p].phase == wanted; });
-      };
-      const Participant committed = in(Committed);
-      return !committed || !in(Aborted) ||
-             broken("{} committed, but {} aborted.", committed, in(Aborted));
-    });
-  }
+  TwoPhase() { published::declare_atomicity(at); }
 
   void steps() override {
     const bool undecided = decision == Undecided;

@@ -94,10 +94,8 @@ bool Clients::writers_are_serializable() const {
       const Version seen = version_by(self.saw[key]);
       const Version due = true_version(key, just_before(self.timestamp));
       if (seen.time == due.time) continue;
-      return broken(
-          "{} committed at timestamp {} after reading {} of {}, but just below that "
-          "timestamp {} holds {}.",
-          w, self.timestamp, seen, key, key, due);
+      return broken("{} read {} and got {}, but committed at timestamp {}, after {}.", w, key, seen,
+                    self.timestamp, due);
     }
     for (const Writer other : All<Writer>(w.index())) {
       const Keys shared = self.writes.get() & writer[other].writes;

@@ -38,7 +38,7 @@ void Store::read_steps(Shard at, Writer w) {
   for (const Key key : wanted) {
     step("read-locked", at, self.memory.locks.free_for(w, {.shared = key}), [&] {
       const Version version = version_at(key, Time::never(), {self.group.leader.prefix});
-      say("takes a read lock, and gives {} {} of {}", w, version, key);
+      say("serves {} to {}, under a read lock: {}", key, w, version);
       self.memory.locks.take(w, {.shared = key});
       clients.answer(clients.writer[w], key, version.writer);
     });
@@ -71,7 +71,8 @@ bool Store::locked(Shard at, Writer w) const {
 
 bool Store::all_voted(Writer w) const {
   return all(shards, [&](Shard at) {
-    return at == coordinator_of(w) || !takes_part(at, w) || mail[w].votes[at].sent();
+    return at == coordinator_of(w) || !takes_part(at, w) ||
+           network.arrives(mail[w].votes[at], at, coordinator_of(w));
   });
 }
 
@@ -99,20 +100,21 @@ void Store::participant_steps(Shard at, Writer w) {
   });
 
   const bool in_doubt = can_log && known == Entry::Prepare && self.log.last_entry(w) == known;
-  const auto coordinator_alive = [&] { return shard[coordinator_of(w)].group.leading(); };
-  step("learn-commit", at, in_doubt && mail[w].commit.sent(), [&] {
-    fair_if(coordinator_alive());
+  const Shard coordinator = coordinator_of(w);
+  step("learn-commit", at, in_doubt && network.arrives(mail[w].commit, coordinator, at), [&] {
+    fair_if(shard[coordinator].group.leading());
     say("learns and logs that {} committed at timestamp {}", w, mail[w].commit.value);
     on_commit_learned(at, mail[w].commit.value);
     write_record(at, Entry::Commit, w, mail[w].commit.value);
     cross_shard_commit.reach();
   });
   const bool only_locked = known == Entry::None && locks.holds_any(w);
-  step("learn-abort", at, (in_doubt || only_locked) && mail[w].abort.sent(), [&] {
-    fair_if(coordinator_alive());
-    say("learns that {} aborted, and unlocks", w);
-    in_doubt ? write_record(at, Entry::Abort, w, Time()) : locks.release(w);
-  });
+  step("learn-abort", at,
+       (in_doubt || only_locked) && network.arrives(mail[w].abort, coordinator, at), [&] {
+         fair_if(shard[coordinator].group.leading());
+         say("learns that {} aborted, and unlocks", w);
+         in_doubt ? write_record(at, Entry::Abort, w, Time()) : locks.release(w);
+       });
   if (!participant_timeout) return;
   may("give-up", at, in_doubt, [&] {
     say("tires of waiting, and aborts {} on its own", w);

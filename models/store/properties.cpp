@@ -8,6 +8,43 @@ void Store::declare_properties() {
          [this] { return all(writers, [&](Writer w) { return atomic(w); }); });
   always("durability", "An acknowledged commit survives at every shard that it touched",
          [this] { return all(writers, [&](Writer w) { return durable(w); }); });
+  always_eventually("reads-finish", "Every reader is answered",
+                    [this] { return all(readers, [&](Reader r) { return finished(r); }); });
+  always_eventually("writes-finish", "Every writer commits or aborts, and unlocks",
+                    [this] { return all(writers, [&](Writer w) { return finished(w); }); });
+  reachable("read-waits-on-prepare", "Only a prepared transaction holds a reader back",
+            readers.size() > 0 && spans_shards(), [this] {
+              return any(readers, [&](Reader r) {
+                return any(shards,
+                           [&](Shard at) { return waiting_at(at, r) && held_by_prepare(r, at); });
+              });
+            });
+}
+
+bool Store::finished(Reader r) const {
+  const Keys unread = clients.reader[r].unread;
+  if (unread.empty() || !narrating()) return unread.empty();
+  const Key key = *unread.begin();
+  const Group& group = shard[shard_of(key)].group;
+  return broken("{} waits for ever to read {}: {}.", r, key,
+                group.alive() ? why_unread(r, key) : group.trouble());
+}
+
+bool Store::finished(Writer w) const {
+  const WriterPhase phase = clients.writer[w].phase;
+  if (phase == WriterPhase::Reading || phase == WriterPhase::Committing) {
+    return narrating() && broken("{} waits for ever for an answer{}.", w, obstacle(w));
+  }
+  return all(shards, [&](Shard at) {
+    if (status(at, w) != Entry::Prepare && !shard[at].memory.locks.holds_any(w)) return true;
+    return narrating() && broken("{} waits for ever to unlock {}'s keys{}.", at, w, obstacle(w));
+  });
+}
+
+std::string Store::obstacle(Writer w) const {
+  const Shard dead =
+      first(shards, [&](Shard at) { return takes_part(at, w) && !shard[at].group.alive(); });
+  return dead ? sentence(": {}", shard[dead].group.trouble()) : "";
 }
 
 bool Store::atomic(Writer w) const {

@@ -11,8 +11,6 @@ namespace {
 class Spanner : public Store {
  public:
   Spanner() {
-    reachable("read-waits-on-prepare", "Only a prepared transaction holds a reader back",
-              readers.size() > 0 && spans_shards(), [this] { return read_waits_on_prepare(); });
     forget([this] { forget_what_readers_no_longer_need(); });
   }
 
@@ -263,15 +261,10 @@ class Spanner : public Store {
                     described(safe_time(at, applied_by(at, Follower()), r)));
   }
 
-  [[nodiscard]] bool read_waits_on_prepare() const {
-    return any(readers, [&](Reader r) {
-      return any(shards, [&](Shard at) {
-        if (!waiting_at(at, r)) return false;
-        const SafeTime safe = safe_time(at, applied_by(at, Follower()), r);
-        const Time t = clients.reader[r].timestamp;
-        return safe.t2() < t && t <= later(safe.t1, safe.t3);
-      });
-    });
+  [[nodiscard]] bool held_by_prepare(Reader r, Shard at) const override {
+    const SafeTime safe = safe_time(at, applied_by(at, Follower()), r);
+    const Time t = clients.reader[r].timestamp;
+    return safe.t2() < t && t <= later(safe.t1, safe.t3);
   }
 
   // Failover: rule 11.

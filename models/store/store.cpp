@@ -6,7 +6,7 @@
 namespace tsafe {
 
 Store::ShardState::ShardState(Shard self, const Store& store)
-    : log(store.writers),
+    : log(store.writers, 2),
       group(self, store.followers, log.positions()),
       memory(store.writers, store.keys) {
   for (const Key key : store.keys) {
@@ -32,6 +32,7 @@ void Store::steps() {
     }
   }
   for (const Shard at : shards) failover_steps(at);
+  network.steps();
 }
 
 LockRequest Store::needs(Shard at, Writer w) const {
@@ -78,12 +79,16 @@ Version<Writer> Store::version_at(Key key, Time time, Applied applied) const {
 }
 
 // A reader of fewer keys is one of these that has not got to the others yet.
-void Store::begin_reading(Reader r, Keys among, Time timestamp) {
+void Store::begin_reading(Reader r, Keys among) {
   const Keys wanted = unreduced ? choose_nonempty_subset(keys) : among;
   require((wanted - among).empty());
   clients.begin(clients.reader[r], wanted);
+}
+
+void Store::begin_reading(Reader r, Keys among, Time timestamp) {
+  begin_reading(r, among);
   clients.reader[r].timestamp = timestamp;
-  say("will read {} at timestamp {}", wanted, timestamp);
+  say("will read {} at timestamp {}", clients.reader[r].reads, timestamp);
 }
 
 void Store::begin_stale_reading(Reader r, Time timestamp) {
@@ -94,7 +99,7 @@ void Store::begin_stale_reading(Reader r, Time timestamp) {
 
 Version<Writer> Store::serve(Reader r, Key key, Applied applied) {
   const Version version = version_at(key, clients.reader[r].timestamp, applied);
-  say("gives {} {} of {}", r, version, key);
+  say("serves {} to {}: {}", key, r, version);
   clients.answer(clients.reader[r], key, version.writer);
   if (shard[shard_of(key)].failed_over) read_after_failover.reach();
   return version;

@@ -12,7 +12,7 @@
 #include "models/parts/group.h"
 #include "models/parts/locks.h"
 #include "models/parts/log.h"
-#include "models/parts/message.h"
+#include "models/parts/network.h"
 #include "models/store/clients.h"
 
 namespace tsafe {
@@ -78,6 +78,7 @@ class Store : public Model {
   virtual void on_locks_lost(Shard /*at*/, Writer /*w*/) {}
   virtual void on_leader_lost(Shard /*at*/) {}
   virtual void on_takeover(Shard /*at*/, Follower /*old_leader*/) {}
+  [[nodiscard]] virtual bool held_by_prepare(Reader r, Shard at) const = 0;
   [[nodiscard]] virtual std::string why_unread(Reader r, Key key) const = 0;
 
   // What it builds on.
@@ -85,6 +86,8 @@ class Store : public Model {
   [[nodiscard]] Shard shard_of(Key key) const { return Shard(key.index() % shards.size()); }
   [[nodiscard]] Shard coordinator_of(Writer w) const { return mail[w].request.value; }
   [[nodiscard]] bool spans_shards() const { return shards.size() > 1 && keys.size() > 1; }
+  // The latest that the shard's log, or else its leader's memory, says of the writer.
+  [[nodiscard]] Entry status(Shard at, Writer w) const;
   [[nodiscard]] bool all_voted(Writer w) const;
   [[nodiscard]] bool locked(Shard at, Writer w) const;
   [[nodiscard]] bool waiting_at(Shard at, Reader r) const {
@@ -92,6 +95,7 @@ class Store : public Model {
   }
   // Whether some reader has yet to begin, or to read here.
   [[nodiscard]] bool will_be_read(Shard at) const;
+  void begin_reading(Reader r, Keys among);
   void begin_reading(Reader r, Keys among, Time timestamp);
   void begin_stale_reading(Reader r, Time timestamp);
   Version<Writer> serve(Reader r, Key key, Applied applied);
@@ -105,6 +109,7 @@ class Store : public Model {
   All<Writer> writers{option("writers", "Read-write transactions", 1, {1, 24})};
   All<Reader> readers{option("readers", "Read-only transactions", 1, {0, 24})};
   Faults faults{1};
+  Network<Shard> network{shards};
   bool blind = option("access", "Writers take every read and write set, or only write",
                       {"any", "blind"}) == "blind";
   bool stale_reads = flag("stale-reads", "Readers may also pick any past timestamp");
@@ -136,13 +141,14 @@ class Store : public Model {
   [[nodiscard]] Version<Writer> version_at(Key key, Time time, Applied applied) const;
   [[nodiscard]] LockRequest needs(Shard at, Writer w) const;
   [[nodiscard]] bool takes_part(Shard at, Writer w) const;
-  // The latest that the shard's log, or else its leader's memory, says of the writer.
-  [[nodiscard]] Entry status(Shard at, Writer w) const;
 
   // properties.cpp
   void declare_properties();
   [[nodiscard]] bool atomic(Writer w) const;
   [[nodiscard]] bool durable(Writer w) const;
+  [[nodiscard]] bool finished(Reader r) const;
+  [[nodiscard]] bool finished(Writer w) const;
+  [[nodiscard]] std::string obstacle(Writer w) const;
 
   bool no_relock = bug("no-relock", "A successor does not rebuild the locks");
   bool no_lock_check = bug("no-lock-check", "Lost read locks go unnoticed");
