@@ -14,10 +14,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Aggregates rely on their members' defaults, which GCC reports as missing initialisers.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TSAFE_WERROR}>:-Werror>)
 
+find_package(absl REQUIRED)
+find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # A library of every source file in a folder.
@@ -29,9 +32,16 @@ function(tsafe_library name)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
 endfunction()
 
-tsafe_library(tsafe_explore checker checker/explore)
+tsafe_library(tsafe_traces traces)
+target_link_libraries(tsafe_traces PRIVATE fmt::fmt)
+
+tsafe_library(tsafe_checker checker)
+target_link_libraries(tsafe_checker PUBLIC tsafe_traces PRIVATE TBB::tbb)
+
+tsafe_library(tsafe_explore checker/explore)
+target_link_libraries(tsafe_explore PUBLIC tsafe_checker)
 target_include_directories(tsafe_explore SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(tsafe_explore PRIVATE fmt::fmt TBB::tbb)
+target_link_libraries(tsafe_explore PRIVATE absl::flat_hash_map Boost::headers fmt::fmt TBB::tbb)
 
 tsafe_library(tsafe_models models models/*)
 target_link_libraries(tsafe_models PUBLIC tsafe_explore)
@@ -41,7 +51,8 @@ target_compile_definitions(tsafe_cli PRIVATE TSAFE_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and its libraries are slow to optimise.
 target_compile_options(tsafe_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(tsafe_cli PUBLIC tsafe_explore
-                      PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+                      PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+                      tomlplusplus::tomlplusplus)
 
 add_executable(tsafe cli/main.cpp)
 target_link_libraries(tsafe PRIVATE tsafe_cli tsafe_models)

@@ -31,6 +31,7 @@ struct Session {
   std::ostream& out;
   std::ostream& err;
   Palette palette{&out == &std::cout && isatty(STDOUT_FILENO) != 0 && colour_wanted()};
+  Progress progress;
 
   int operator()(const ShowText& show) const {
     out << show.text;
@@ -47,21 +48,48 @@ struct Session {
     return 0;
   }
 
-  int operator()(const ExploreModel& command) const {
-    const Exploration result = watched(command);
-    out << (request.output.json ? json_of(result) : text_of(result, request.output, palette));
-    return exit_code(result.verdict);
+  int operator()(const ExploreModel& command) {
+    const Outcome outcome = watched([&] { return outcome_of(command, request.limits); });
+    out << outcome.report;
+    return exit_code(outcome.verdict);
   }
 
-  [[nodiscard]] Exploration watched(const ExploreModel& command) const {
-    Limits limits = request.limits;
-    limits.interrupt = &catch_interrupts();
-    Progress progress;
+  // The suite's own time limit covers all its cases together.
+  int operator()(const RunSuite& suite) {
+    const std::vector<Case> cases = read_suite(suite.path, models);
+    const Budget whole(request.limits);
+    std::vector<Outcome> outcomes;
+    bool surprised = false;
+    for (const Case& run : cases) {
+      const Limits limits = whole.narrowed(run.request.limits);
+      outcomes.push_back(
+          watched([&] { return outcome_of(std::get<ExploreModel>(run.request.command), limits); }));
+      surprised |= !run.expects(outcomes.back());
+      if (request.output.json) out << json_of(run, outcomes.back()) << std::flush;
+    }
+    if (!request.output.json) out << text_of(cases, outcomes, request.output, palette);
+    return surprised ? 1 : 0;
+  }
+
+  template <class Job>
+  Outcome watched(const Job& job) {
     std::optional<Watcher> watcher;
     if (!request.output.quiet) {
       watcher.emplace(progress, err, &err == &std::cerr && isatty(STDERR_FILENO) != 0);
     }
-    return explore(command.blueprint, command.options, Budget(limits), progress);
+    return job();
+  }
+
+  Outcome outcome_of(const ExploreModel& command, const Limits& limits) {
+    const Exploration result =
+        explore(command.blueprint, command.options, Budget(limits), progress);
+    Outcome outcome{.verdict = result.verdict, .seconds = result.seconds};
+    for (const PropertyResult& property : result.properties) {
+      if (property.verdict == Verdict::Violation) outcome.violated.insert(property.name);
+    }
+    outcome.report =
+        request.output.json ? json_of(result) : text_of(result, request.output, palette);
+    return outcome;
   }
 };
 
@@ -70,7 +98,8 @@ struct Session {
 int run(const std::vector<std::string>& arguments, const std::vector<ModelType>& models,
         std::ostream& out, std::ostream& err) {
   try {
-    const Request request = parse(arguments, models);
+    Request request = parse(arguments, models);
+    request.limits.interrupt = &catch_interrupts();
     const int code = std::visit(Session{request, models, out, err}, request.command);
     if (!out.flush()) throw InputError("cannot write to standard output");
     return code;

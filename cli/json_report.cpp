@@ -54,6 +54,7 @@ Json object_of(const Exploration& result) {
   for (const PropertyResult& property : result.properties) {
     object["properties"].push_back(object_of(property));
   }
+  if (result.liveness_states != 0) object["liveness_states"] = result.liveness_states;
   if (result.stop) object["stopped_by"] = name_of(*result.stop);
   if (!result.bound.empty()) object["bound"] = result.bound;
   return object;
@@ -62,6 +63,19 @@ Json object_of(const Exploration& result) {
 }  // namespace
 
 std::string json_of(const Exploration& result) { return line_of(object_of(result)); }
+
+std::string json_of(const Case& run, const Outcome& outcome) {
+  Json object{{"verdict", name_of(outcome.verdict)},
+              {"name", run.name},
+              {"line", run.line},
+              {"arguments", run.arguments},
+              {"expected", run.expectation()},
+              {"surprise", !run.expects(outcome)},
+              {"violated", outcome.violated},
+              {"seconds", outcome.seconds}};
+  object["result"] = Json::parse(outcome.report);
+  return line_of(object);
+}
 
 std::string json_of(const ModelType& model, const Declarations& declared) {
   Json object{{"name", model.name},
@@ -75,7 +89,8 @@ std::string json_of(const ModelType& model, const Declarations& declared) {
                                  {"choices", option.choices},
                                  {"default", option.fallback}});
   }
-  for (const Property& property : declared.properties) {
+  for (const int number : declared.property_order()) {
+    const Property& property = declared.properties[number];
     object["properties"].push_back(
         {{"name", property.name}, {"kind", name_of(property.kind)}, {"meaning", property.meaning}});
   }

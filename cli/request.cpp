@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -18,8 +19,8 @@ const ModelType& model_named(const std::string& name, const std::vector<ModelTyp
   return *found;
 }
 
-void add_limits(CLI::App& command, Limits& limits, int& threads) {
-  command.add_option("--threads", threads, "Threads to use; by default, one a core")
+void add_limits(CLI::App& command, Limits& limits) {
+  command.add_option("--threads", limits.threads, "Threads to use; by default, one a core")
       ->check(CLI::Range(1, kMostThreads));
   command
       .add_option_function<double>(
@@ -72,7 +73,7 @@ void add_search_options(CLI::App& command, Request& request, ExploreModel& explo
   command.add_flag("--changes", request.output.changes,
                    "Show the variables that each step changes");
   command.add_flag("--actions", request.output.actions, "Show how often each action fired");
-  add_limits(command, request.limits, explore.options.threads);
+  add_limits(command, request.limits);
   add_output(command, request.output);
 }
 
@@ -96,7 +97,8 @@ void add_model_options(CLI::App& command, const ModelType& model, Settings& sett
 // CLI11 would refuse leftovers too, but without naming the choices.
 void reject_leftovers(const CLI::App& command) {
   if (command.remaining().empty()) return;
-  const std::string leftover = command.remaining().front();
+  const std::string leftover =
+      command.remaining().front().substr(0, command.remaining().front().find('='));
   std::vector<std::string> choices;
   if (!leftover.starts_with('-') && command.get_parent() == nullptr) {
     for (const CLI::App* known : command.get_subcommands({})) choices.push_back(known->get_name());
@@ -127,6 +129,14 @@ Request parse_for(const std::vector<std::string>& arguments, const std::vector<M
   add_search_options(search, request, explore);
   if (model != nullptr) add_model_options(search, *model, explore.blueprint.settings);
 
+  RunSuite suite;
+  CLI::App& batch = *app.add_subcommand(
+      "suite", "Run the checks in a TOML file, and compare each outcome with the expected one");
+  batch.add_option("FILE", suite.path, "The suite")->required();
+  batch.footer("Example: tsafe suite models/claims.toml");
+  add_limits(batch, request.limits);
+  add_output(batch, request.output);
+
   try {
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
@@ -137,7 +147,10 @@ Request parse_for(const std::vector<std::string>& arguments, const std::vector<M
     throw InputError(fmt::format("{}; see `tsafe {} --help`", error.what(), arguments.front()));
   }
   reject_leftovers(app);
-  if (list) {
+  if (batch) {
+    reject_leftovers(batch);
+    request.command = suite;
+  } else if (list) {
     reject_leftovers(list);
     request.command = name.empty() ? ListModels{} : ListModels{model_named(name, models)};
   } else if (search) {

@@ -31,8 +31,12 @@ struct ExploreModel {
   ExploreOptions options;
 };
 
+struct RunSuite {
+  std::string path;
+};
+
 struct Request {
-  std::variant<ShowText, ListModels, ExploreModel> command;
+  std::variant<ShowText, ListModels, ExploreModel, RunSuite> command;
   Limits limits;
   Output output;
 };

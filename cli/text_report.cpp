@@ -1,8 +1,9 @@
 #include "cli/text_report.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <algorithm>
+#include <functional>
 
 namespace tsafe::cli {
 namespace {
@@ -44,6 +45,13 @@ std::string steps_of(const Trace& trace, const Output& output) {
   return aligned(table) + "\n";
 }
 
+std::string length_of(const Trace& trace) {
+  const std::string steps = counted(trace.loop_start.value_or(trace.steps.size()), "step");
+  if (!trace.loop_start) return fmt::format(" after {}", steps);
+  const bool stuck = trace.loop_start == trace.steps.size();
+  return fmt::format(": the run {} after {}", stuck ? "is stuck" : "loops", steps);
+}
+
 std::string counterexamples(const Exploration& result, const Output& output,
                             const Palette& palette) {
   std::string text;
@@ -52,16 +60,13 @@ std::string counterexamples(const Exploration& result, const Output& output,
     if (!property.trace) continue;
     const Trace& trace = *property.trace;
     const std::string title = palette.paint(Verdict::Violation, property.name + " is violated");
-    if (previous != nullptr && previous->steps == trace.steps) {
+    if (previous != nullptr && previous->steps == trace.steps &&
+        previous->loop_start == trace.loop_start) {
       text += title + " by the same run\n\n";
     } else {
-      const bool stuck = trace.loop_start == trace.steps.size();
-      text += fmt::format("{}{} {} ({} searched)\n\n{}", title,
-                          stuck              ? ": the run is stuck after"
-                          : trace.loop_start ? " by a loop, in"
-                                             : " after",
-                          counted(trace.steps.size(), "step"), counted(result.states, "state"),
-                          steps_of(trace, output));
+      const std::uint64_t searched = trace.loop_start ? result.liveness_states : result.states;
+      text += fmt::format("{}{} ({} searched)\n\n{}", title, length_of(trace),
+                          counted(searched, "state"), steps_of(trace, output));
     }
     if (!trace.explanation.empty()) text += trace.explanation + "\n\n";
     previous = &trace;
@@ -103,7 +108,11 @@ std::string summary(const Exploration& result, const Palette& palette) {
                   palette.paint(result.verdict, std::string(name_of(result.verdict))),
                   counted(result.states, "state"), result.symmetry ? " up to symmetry" : "",
                   counted(result.transitions, "transition"), result.depth, result.seconds);
+  if (result.symmetry && result.liveness_states != 0) {
+    line += fmt::format("; {} for liveness", counted(result.liveness_states, "state"));
+  }
   if (result.stop) line += fmt::format("; ended by the {}", name_of(*result.stop));
+  if (any(result.properties, std::mem_fn(&PropertyResult::skipped))) line += "; safety only";
   if (!result.bound.empty()) line += "; bounded, not exhaustive: " + result.bound;
   return line + "\n";
 }
@@ -114,6 +123,27 @@ std::string text_of(const Exploration& result, const Output& output, const Palet
   if (output.quiet) return summary(result, palette);
   return heading(result) + counterexamples(result, output, palette) +
          properties_of(result, palette) + actions_of(result, output) + summary(result, palette);
+}
+
+std::string text_of(const std::vector<Case>& cases, const std::vector<Outcome>& outcomes,
+                    const Output& output, const Palette& palette) {
+  Table table{{"", "line", "expected", "outcome", "seconds", "run"}};
+  std::string surprises;
+  std::size_t failed = 0;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const bool expected = cases[i].expects(outcomes[i]);
+    table.push_back(
+        {expected ? palette.paint(Verdict::Ok, "pass") : palette.paint(Verdict::Violation, "FAIL"),
+         std::to_string(cases[i].line), cases[i].expectation(), outcomes[i].name(),
+         fmt::format("{:.2f}", outcomes[i].seconds), cases[i].name});
+    if (expected) continue;
+    ++failed;
+
+    surprises += fmt::format("The surprise on line {} (expected: {}):\n\n{}\n", cases[i].line,
+                             cases[i].expectation(), outcomes[i].report);
+  }
+  const std::string total = fmt::format("{} passed, {} failed\n", cases.size() - failed, failed);
+  return output.quiet ? total : fmt::format("{}\n{}{}", aligned(table), surprises, total);
 }
 
 std::string text_of(const std::vector<ModelType>& models) {
@@ -130,7 +160,8 @@ std::string text_of(const ModelType& model, const Declarations& declared) {
         {"--" + option.name, option.meaning + (option.choices.empty() ? "" : values)});
   }
   Table properties;
-  for (const Property& property : declared.properties) {
+  for (const int number : declared.property_order()) {
+    const Property& property = declared.properties[number];
     properties.push_back({property.name, std::string(name_of(property.kind)), property.meaning});
   }
   Table bugs;

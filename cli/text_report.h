@@ -7,10 +7,13 @@
 #include "checker/explore/explore.h"
 #include "cli/layout.h"
 #include "cli/request.h"
+#include "cli/suite.h"
 
 namespace tsafe::cli {
 
 std::string text_of(const Exploration& result, const Output& output, const Palette& palette);
+std::string text_of(const std::vector<Case>& cases, const std::vector<Outcome>& outcomes,
+                    const Output& output, const Palette& palette);
 std::string text_of(const std::vector<ModelType>& models);
 std::string text_of(const ModelType& model, const Declarations& declared);
 
