@@ -19,6 +19,16 @@ const ModelType& model_named(const std::string& name, const std::vector<ModelTyp
   return *found;
 }
 
+std::map<std::string, double> size_units() {
+  std::map<std::string, double> units{{"b", 1}};
+  double factor = 1;
+  for (const std::string prefix : {"k", "m", "g", "t"}) {
+    factor *= 1024;
+    for (const char* suffix : {"", "b", "ib"}) units[prefix + suffix] = factor;
+  }
+  return units;
+}
+
 void add_limits(CLI::App& command, Limits& limits) {
   command.add_option("--threads", limits.threads, "Threads to use; by default, one a core")
       ->check(CLI::Range(1, kMostThreads));
@@ -34,17 +44,15 @@ void add_limits(CLI::App& command, Limits& limits) {
           "Give up after this long")
       ->type_name("SECONDS");
   command
-      .add_option_function<std::string>(
+      .add_option_function<double>(
           "--memory-limit",
-          [&](std::string size) {
-            const std::string typed = size;
-            if (size.starts_with('-') || !CLI::AsSizeValue(false)(size).empty() || size == "0") {
-              throw InputError(fmt::format(
-                  "--memory-limit cannot be '{}'; give a whole size such as 512M or 4G", typed));
-            }
-            limits.bytes = std::stoull(size);
+          [&](double bytes) {
+            if (!(bytes >= 1))
+              throw InputError("--memory-limit must be a size above 0, such as 512M");
+            limits.bytes = static_cast<std::size_t>(std::min(bytes, 1e18));
           },
           "Give up at this much memory, such as 512M; by default, most of what is free")
+      ->transform(CLI::AsNumberWithUnit(size_units()).description(""))
       ->type_name("SIZE");
 }
 

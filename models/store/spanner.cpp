@@ -156,6 +156,7 @@ class Spanner : public Store {
     const auto make = [&](int length) {
       const Time v = unreduced ? choose_time(just_after(promise.time)) : reader.timestamp.get();
       say("promises that log entries after the first {} get timestamps above {}", length, v);
+      fair_if(asked && v >= reader.timestamp);  // Time passes, so heartbeats catch up in the end.
       promise.length = length;
       promise.time = v;
       return v;

@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tsafe_tests ${sources})
+target_compile_options(tsafe_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_definitions(tsafe_tests PRIVATE TSAFE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(tsafe_tests PRIVATE tsafe_cli tsafe_models GTest::gmock GTest::gtest_main)
+gtest_discover_tests(tsafe_tests DISCOVERY_MODE PRE_TEST)
+
+add_test(NAME claims COMMAND tsafe suite ${PROJECT_SOURCE_DIR}/models/claims.toml)
+add_test(NAME process COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/process_test.sh $<TARGET_FILE:tsafe>)

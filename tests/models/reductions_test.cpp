@@ -1,0 +1,140 @@
+// No reduction may change a verdict, or what the clients can see.
+#include <map>
+#include <set>
+
+#include "cli/suite.h"
+#include "models/catalogue.h"
+#include "tests/checker/explore/exploring.h"
+
+namespace tsafe::test {
+namespace {
+
+using Sight = std::vector<std::string>;
+
+// Every combination of what clients asked and got, with the order of their timestamps.
+std::set<Sight> sights(const Blueprint& blueprint) {
+  Instance instance(blueprint);
+  const auto& variables = instance.declarations().variables;
+  std::map<std::string, std::size_t> place;
+  for (std::size_t i = 0; i < variables.size(); ++i) place[variables[i].name] = i;
+
+  const auto sight_of = [&](const State& state) {
+    const auto code = [&](const std::string& name) {
+      return variables[place.at(name)].field.get(state.data());
+    };
+    Sight sight;
+    std::map<std::uint32_t, std::string> by_time{{0, "origin"}};
+    for (const auto& [name, i] : place) {
+      const std::string client = name.substr(0, name.find('.'));
+      const bool reader = client.starts_with("reader");
+      if (!reader && !client.starts_with("writer")) continue;
+      if (!reader && code(client + ".timestamp") == 0) continue;
+      if (name.ends_with(".timestamp")) {
+        by_time[code(name)] += client;
+      } else if (name.ends_with(".reads")) {
+        sight.push_back(name + std::to_string(code(name) & ~code(client + ".unread")));
+      } else if (!name.ends_with(".unread")) {
+        sight.push_back(name + std::to_string(code(name)));
+      }
+    }
+    for (const auto& [time, clients] : by_time) sight.push_back(clients);
+    return sight;
+  };
+
+  std::set<Sight> found;
+  std::set<State> seen{instance.representative(instance.initial_state())};
+  for (std::vector<State> queue{*seen.begin()}; !queue.empty();) {
+    const State state = queue.back();
+    queue.pop_back();
+    found.insert(sight_of(state));
+    for (const State& next : instance.successors(state)) {
+      if (seen.insert(next).second) queue.push_back(next);
+    }
+  }
+  return found;
+}
+
+using Options = std::map<std::string, std::string>;
+
+TEST(Spanner, ClientsSeeTheSameWithAndWithoutReductions) {
+  for (Options options : std::vector<Options>{
+           {{"shards", "1"}, {"stale-reads", "true"}},
+           {{"shards", "1"}, {"keys", "2"}, {"replicas", "3"}, {"access", "blind"}},
+           {{"shards", "1"}, {"writers", "2"}, {"crashes", "0"}},
+           {{"shards", "1"}, {"writers", "2"}, {"access", "blind"}},
+           {{"shards", "1"}, {"readers", "2"}, {"crashes", "0"}},
+           {{"replicas", "1"}, {"crashes", "0"}, {"access", "blind"}}}) {
+    SCOPED_TRACE(::testing::PrintToString(options));
+    const std::set<Sight> reduced = sights({spanner(), {options}, {.symmetry = false}});
+    EXPECT_GT(reduced.size(), 20);
+    options["unreduced"] = "true";
+    EXPECT_EQ(sights({spanner(), {options}, kUnreduced}), reduced);
+  }
+}
+
+TEST(Spanner, ClientsSeeTheSameOnBothClocks) {
+  Options options{{"shards", "1"}, {"writers", "2"}, {"crashes", "0"}, {"access", "blind"}};
+  const std::set<Sight> unbounded = sights({spanner(), {options}});
+  options.insert({{"epsilon", "4"}, {"horizon", "6"}});
+  EXPECT_EQ(sights({spanner(), {options}}), unbounded);
+}
+
+// Runs the rows of models/claims.toml again, each changed in some way. The large ones are left out.
+void recheck_claims(const std::function<bool(cli::ExploreModel&)>& change, int least) {
+  int checked = 0;
+  for (const cli::Case& claim :
+       cli::read_suite(TSAFE_SOURCE_DIR "/models/claims.toml", built_in_models())) {
+    SCOPED_TRACE(claim.name);
+    auto command = std::get<cli::ExploreModel>(claim.request.command);
+    const Budget budget;
+    Progress progress;
+    const Exploration before = explore(command.blueprint, command.options, budget, progress);
+    if (before.states > 9000 || !change(command)) continue;
+    const Exploration after = explore(command.blueprint, command.options, budget, progress);
+    EXPECT_EQ(after.verdict, before.verdict);
+    for (const std::string& name : claim.violates) EXPECT_TRUE(property(after, name).trace) << name;
+    ++checked;
+  }
+  EXPECT_GE(checked, least);
+}
+
+bool is_store(const cli::ExploreModel& command) {
+  return command.blueprint.type.name == "spanner" || command.blueprint.type.name == "tso";
+}
+
+TEST(Claims, HoldWithoutAnyReduction) {
+  recheck_claims(
+      [](cli::ExploreModel& command) {
+        command.blueprint.reductions = kUnreduced;
+        if (is_store(command)) command.blueprint.settings.options["unreduced"] = "true";
+        return command.blueprint.settings.options.count("participants") == 0;
+      },
+      45);
+}
+
+TEST(Claims, OfSafetyHoldOnTheIntegerClock) {
+  recheck_claims(
+      [](cli::ExploreModel& command) {
+        command.blueprint.settings.options.insert({{"epsilon", "2"}, {"horizon", "3"}});
+        const auto& named = command.options.properties;
+        return command.blueprint.type.name == "spanner" &&
+               (named.empty() || named[0] != "reads-finish");
+      },
+      30);
+}
+
+TEST(Spanner, TheLargestSafetyBugShowsOnTheIntegerClockToo) {
+  const Settings settings{{{"keys", "3"},
+                           {"writers", "2"},
+                           {"replicas", "1"},
+                           {"crashes", "0"},
+                           {"access", "blind"},
+                           {"epsilon", "0"},
+                           {"horizon", "3"}},
+                          {"highest-commit"}};
+  const Exploration result = explored(spanner(), {settings});
+  EXPECT_EQ(property(result, "snapshot-read").verdict, Verdict::Violation);
+}
+
+}  // namespace
+}  // namespace tsafe::test
