@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # What only a real process shows: signals, memory and failing output.
+# shellcheck disable=SC2317 # `expect` calls the other functions by name.
 set -uo pipefail
 tsafe=$1
 endless=(explore two-phase --participants 16 --no-symmetry --json)
