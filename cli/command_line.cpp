@@ -66,9 +66,10 @@ struct Session {
           watched([&] { return outcome_of(std::get<ExploreModel>(run.request.command), limits); }));
       surprised |= !run.expects(outcomes.back());
       if (request.output.json) out << json_of(run, outcomes.back()) << std::flush;
+      if (*request.limits.interrupt) break;
     }
     if (!request.output.json) out << text_of(cases, outcomes, request.output, palette);
-    return surprised ? 1 : 0;
+    return surprised || outcomes.size() < cases.size() ? 1 : 0;
   }
 
   template <class Job>
@@ -86,7 +87,9 @@ struct Session {
     Outcome outcome{.verdict = result.verdict, .seconds = result.seconds};
     for (const PropertyResult& property : result.properties) {
       if (property.verdict == Verdict::Violation) outcome.violated.insert(property.name);
+      if (property.skipped) outcome.caveat = "safety only";
     }
+    if (!result.bound.empty()) outcome.caveat = "bounded";
     outcome.report =
         request.output.json ? json_of(result) : text_of(result, request.output, palette);
     return outcome;

@@ -139,6 +139,8 @@ class SuiteReader {
     const std::string command = fmt::to_string(fmt::join(words_of(arguments), " "));
     run.name = name.empty() ? command : fmt::format("{}: {}", name, command);
     for (const Argument& property : violates) {
+      if (property.value.find(',') != std::string::npos)
+        fail(property.line, "to name several properties, write a list");
       run.violates.insert(property.value);
       arguments.push_back({"property", property.value, property.line});
     }
@@ -149,6 +151,15 @@ class SuiteReader {
     if (const auto error = error_in(arguments))
       fail(line_to_blame(arguments, *error, line), *error);
     run.request = parse(run.arguments, models_);
+    if (const auto* const command = std::get_if<ExploreModel>(&run.request.command)) {
+      const Instance model(command->blueprint);
+      for (const Property& property : model.declarations().properties) {
+        if (property.kind != PropertyKind::Reachable || !run.violates.contains(property.name))
+          continue;
+        fail(violates[0].line,
+             property.name + " is a reachable property, which cannot be violated");
+      }
+    }
     return run;
   }
 
@@ -203,7 +214,9 @@ class SuiteReader {
 }  // namespace
 
 std::string Outcome::name() const {
-  return verdict == Verdict::Unknown ? "unknown" : in_words(violated);
+  if (verdict == Verdict::Unknown) return "unknown";
+  return verdict == Verdict::Ok && !caveat.empty() ? fmt::format("holds ({})", caveat)
+                                                   : in_words(violated);
 }
 
 std::string Case::expectation() const { return in_words(violates); }

@@ -13,6 +13,7 @@ namespace tsafe::cli {
 struct Outcome {
   Verdict verdict = Verdict::Unknown;
   std::set<std::string> violated;
+  std::string caveat;  // What an `ok` leaves out.
   double seconds = 0;
   std::string report;
 

@@ -130,7 +130,7 @@ std::string text_of(const std::vector<Case>& cases, const std::vector<Outcome>& 
   Table table{{"", "line", "expected", "outcome", "seconds", "run"}};
   std::string surprises;
   std::size_t failed = 0;
-  for (std::size_t i = 0; i < cases.size(); ++i) {
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
     const bool expected = cases[i].expects(outcomes[i]);
     table.push_back(
         {expected ? palette.paint(Verdict::Ok, "pass") : palette.paint(Verdict::Violation, "FAIL"),
@@ -142,7 +142,9 @@ std::string text_of(const std::vector<Case>& cases, const std::vector<Outcome>& 
     surprises += fmt::format("The surprise on line {} (expected: {}):\n\n{}\n", cases[i].line,
                              cases[i].expectation(), outcomes[i].report);
   }
-  const std::string total = fmt::format("{} passed, {} failed\n", cases.size() - failed, failed);
+  const std::size_t left = cases.size() - outcomes.size();
+  const std::string total = fmt::format("{} passed, {} failed{}\n", outcomes.size() - failed,
+                                        failed, left == 0 ? "" : fmt::format(", {} not run", left));
   return output.quiet ? total : fmt::format("{}\n{}{}", aligned(table), surprises, total);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace tsafe {
@@ -18,11 +19,6 @@ int declare(const PropertyInfo& info, std::function<bool()> test,
   }
   properties.push_back({info, std::move(test), std::move(trigger)});
   return static_cast<int>(properties.size()) - 1;
-}
-
-void set_time_codes(int codes) {
-  if (codes > Timeline::kMostCodes) model_error("a state may hold at most 250 distinct timestamps");
-  declaring().time_codes = codes;
 }
 
 }  // namespace
@@ -63,10 +59,13 @@ void forget(std::function<void()> reset) {
 }
 
 // One more code for the origin, and one for a timestamp that a step adds before it drops another.
-void timestamps_at_most(int count) { set_time_codes(count + 2); }
+void timestamps_at_most(int count) {
+  declaring().time_codes = std::min(count + 2, Timeline::kMostCodes);
+}
 
 void timestamps_in_ticks(int last, const std::string& bound) {
-  set_time_codes(last + 1);
+  if (last >= Timeline::kMostCodes) model_error("an integer clock has at most 254 ticks");
+  declaring().time_codes = last + 1;
   declaring().time_in_ticks = true;
   declaring().bound = bound;
 }

@@ -38,7 +38,8 @@ int number_in(const OptionInfo& option, Range range) {
 }  // namespace
 
 int option(const char* name, const char* meaning, int fallback, Range range) {
-  const std::string choices = fmt::format("{} to {}", range.min, range.max);
+  const std::string choices =
+      fmt::format(fmt::runtime(range.min == range.max ? "{}" : "{} to {}"), range.min, range.max);
   return number_in(declare(name, meaning, choices, std::to_string(fallback)), range);
 }
 
@@ -65,5 +66,7 @@ bool bug(const char* name, const char* meaning) {
   declaring().bugs.push_back({name, meaning});
   return declaring().settings.bugs.contains(name);
 }
+
+bool any_bug() { return !declaring().settings.bugs.empty(); }
 
 }  // namespace tsafe

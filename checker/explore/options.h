@@ -27,4 +27,7 @@ bool flag(const char* name, const char* meaning);
 // Whether the user has asked to remove this mechanism.
 bool bug(const char* name, const char* meaning);
 
+// For a reduction whose argument holds only of the correct protocol.
+bool any_bug();
+
 }  // namespace tsafe

@@ -38,6 +38,8 @@ void Search::advance() {
   try {
     depth() < 0 ? insert_initial_state() : expand_level();
   } catch (...) {
+    for (std::size_t member = 0; member < members_used_; ++member)
+      team_.instance(member).stepper().abandon();
     close_level();
     throw;
   }

@@ -8,6 +8,8 @@
 
 namespace tsafe {
 
+constexpr std::size_t kMostAlternatives = 1 << 20;
+
 std::string Actor::name() const {
   std::string name;
   for (std::size_t i = 0; i < nouns_.size() && nouns_[i] != nullptr; ++i) {
@@ -41,6 +43,12 @@ void Stepper::update_plain() {
 
 void Stepper::grow() {
   const std::size_t used = successors().size();
+  constexpr std::size_t kNegligibleBytes = 1 << 18;
+  if (const std::size_t bytes = used * sizeof(Word);
+      budget != nullptr && bytes > kNegligibleBytes) {
+    budget->check();
+    budget->require(6 * bytes);  // The larger buffer, and the search's notes on each state in it.
+  }
   buffer_.resize(2 * buffer_.size());
   next_ = buffer_.data() + used;
   last_ = buffer_.data() + buffer_.size();
@@ -67,7 +75,19 @@ bool Stepper::next_alternative() {
   while (!choices_.empty() && ++choices_.back().taken == choices_.back().alternatives) {
     choices_.pop_back();
   }
+  alternatives_ = choices_.empty() ? 0 : alternatives_ + 1;
+  if (alternatives_ == kMostAlternatives)
+    throw InputError("one step has over a million alternatives; choose smaller sizes");
   return !choices_.empty();
+}
+
+void Stepper::abandon() {
+  choices_.clear();
+  alternatives_ = 0;
+  marks_ = {};
+  timeline.end_step();
+  update_plain();
+  clear();
 }
 
 Time Stepper::choose_time(Time from, Time until) {

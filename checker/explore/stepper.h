@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "checker/budget.h"
 #include "checker/explore/ids.h"
 #include "checker/explore/packing.h"
 #include "checker/explore/timeline.h"
@@ -102,8 +103,11 @@ class Stepper {
   // The successors since the last clear(), end to end. Self-loops are left out.
   std::span<Word> successors() { return {buffer_.data(), next_}; }
   void clear() { next_ = buffer_.data(); }
+  // Drops what is left of a step that an exception ended.
+  void abandon();
   [[nodiscard]] std::span<const Tally> tallies() const { return tallies_; }
 
+  const Budget* budget = nullptr;  // Asked when one state has very many successors.
   Timeline timeline;
   Narration* narration = nullptr;
   std::uint64_t milestones = 0;  // A bit for each that a step has reached, by property number.
@@ -175,6 +179,7 @@ class Stepper {
 
   Marks marks_;
   std::vector<Choice> choices_;
+  std::size_t alternatives_ = 0;  // That the running effect has had so far.
   Observer observer_;
   std::function<void()> forget_;
   std::array<Tally, ActionName::kSlots> tallies_{};

@@ -27,7 +27,10 @@ class Team {
 
   // Made on first use, so that a small search pays for one.
   Instance& instance(std::size_t member = 0) {
-    if (!instances_[member]) instances_[member] = std::make_unique<Instance>(blueprint_);
+    if (!instances_[member]) {
+      instances_[member] = std::make_unique<Instance>(blueprint_);
+      instances_[member]->stepper().budget = &budget_;
+    }
     return *instances_[member];
   }
 

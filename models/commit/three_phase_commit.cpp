@@ -121,9 +121,15 @@ class ThreePhaseCommit : public Model, Voting<Participant> {
       finish(p, t, Entry::Abort);
     });
 
+    // Those who have answered a poll ignore the coordinator, even one that has come back.
+    const bool polled = any(participants, [&](Participant q) {
+      return !lost(p, q) && phases[t].backup[q].follows.get();
+    });
     const bool lowest = all(All<Participant>(p.index()), [&](Participant q) { return lost(p, q); });
-    step("poll", p, (orphaned || self.follows.get()) && lowest && !self.poll.sent(), [&] {
-      say("loses the coordinator, and polls the others about {}", t);
+    step("poll", p, (orphaned || polled) && lowest && !self.poll.sent(), [&] {
+      say(orphaned ? "loses the coordinator, and polls the others about {}"
+                   : "takes up the poll about {}",
+          t);
       self.poll.send();
       answer(p, p, t);
     });

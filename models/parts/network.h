@@ -40,7 +40,13 @@ class MessageOf : public Message {
 template <class Member>
 class Network {
  public:
-  explicit Network(All<Member> members) : cut_off_("cut_off", members) { left_ = partitions_; }
+  explicit Network(All<Member> members) : cut_off_("cut_off", members) {
+    if (partitions_ > 0 && members.size() > kMostMembers) {
+      throw InputError(
+          sentence("--partitions allows at most {} {}s", kMostMembers, Member::kind.noun));
+    }
+    left_ = partitions_;
+  }
 
   [[nodiscard]] int partitions() const { return partitions_; }
   [[nodiscard]] bool connected(Member a, Member b) const {
@@ -67,6 +73,8 @@ class Network {
   }
 
  private:
+  static constexpr int kMostMembers = 12;  // Every subset of them can be cut off.
+
   [[nodiscard]] bool cut_off(Member member) const { return member && cut_off_[member]; }
   [[nodiscard]] bool split() const {
     return any(cut_off_.ids(), [&](Member member) { return cut_off(member); });

@@ -44,11 +44,13 @@ Time TrueTime::latest() {
   return latest;
 }
 
+// Without ticks, true time may have moved on to anywhere by now.
 Time TrueTime::earliest() {
-  const Time earliest =
-      epsilon_ ? choose_time(Time::tick(std::max(0, now() - *epsilon_)), Time::tick(now()))
-               : past();
-  if (narrating()) say("TT.now() = [{}, {}]", earliest, true_time());
+  const Time earliest = epsilon_ ? choose_time(Time::tick(std::max(0, now() - *epsilon_)),
+                                               Time::tick(now() + error(fast_)))
+                                 : choose_time(Time());
+  if (!epsilon_ && !fast_) passed_ = later(passed_, earliest);
+  if (narrating()) say("TT.now() = [{}, {}]", earliest, std::max(true_time(), concrete(earliest)));
   return earliest;
 }
 

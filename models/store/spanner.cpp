@@ -145,16 +145,16 @@ class Spanner : public Store {
 
   // Safe time: rules 9 and 10.
 
-  // The reduced model promises only what a waiting reader needs.
+  // Safe time that ignores promises leaves them nothing to do but hold the leader back.
   void promise_steps(Shard at, Reader r) {
-    if (no_heartbeat) return;
+    if (no_heartbeat || highest_commit) return;
     const ShardState& self = shard[at];
     const ReaderState& reader = clients.reader[r];
     Promise& promise = keeping[at].promise[r];
     const bool asked = waiting_at(at, r);
-    const bool wanted = asked ? promise.time < reader.timestamp : unreduced && reader.idle();
+    const bool wanted = asked ? promise.time < reader.timestamp : unprompted && reader.idle();
     const auto make = [&](int length) {
-      const Time v = unreduced ? choose_time(just_after(promise.time)) : reader.timestamp.get();
+      const Time v = unprompted ? choose_time(just_after(promise.time)) : reader.timestamp.get();
       say("promises that log entries after the first {} get timestamps above {}", length, v);
       fair_if(asked && v >= reader.timestamp);  // Time passes, so heartbeats catch up in the end.
       promise.length = length;
@@ -325,10 +325,14 @@ class Spanner : public Store {
   bool no_heartbeat = bug("no-heartbeat", "Leaders make no promises");
   bool log_holes = bug("log-holes", "A follower applies past a missing entry");
 
-  // Each writer makes a timestamp at each shard, and a reader one. A crash can add one, by making a
-  // node pick again; the unreduced model adds promises and leases.
-  TrueTime clock{writers.size() * shards.size() + readers.size() + faults.crashes * writers.size() +
-                     (unreduced ? (readers.size() + 3) * shards.size() + writers.size() : 0),
+  // Promising only what a waiting reader needs loses nothing while snapshots are right. A bug can
+  // make an old promise harmful to a reader that begins later.
+  bool unprompted = unreduced || any_bug();
+
+  // A writer makes a timestamp at each shard, and picks again after a fault. Unprompted promises,
+  // and the leases and waits that they cause, add more.
+  TrueTime clock{writers.size() * (shards.size() + faults.crashes + faults.kills) + readers.size() +
+                     (unprompted ? (readers.size() + 3) * shards.size() + writers.size() : 0),
                  unreduced};
   Array<Shard, Timekeeping> keeping{"shard", shards, readers, followers,
                                     shard[Shard(0)].log.positions()};

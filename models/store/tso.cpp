@@ -9,7 +9,7 @@ namespace {
 class Tso : public Store {
  public:
   Tso() {
-    timestamps_at_most(writers.size() + readers.size() + 1);
+    timestamps_at_most(writers.size() * (1 + faults.crashes + faults.kills) + readers.size() + 1);
     // Followers serve no reads here.
     forget([this] {
       for (const Shard at : shards) {

@@ -61,6 +61,7 @@ TEST(Explore, BadRequestsExitWithTwoAndNameTheChoices) {
            {"explore spanner --access all", "choose any or blind"},
            {"explore spanner --horizon 3", "needs a number for --epsilon"},
            {"explore two-phase --participants 65", "choose 1 to 64"},
+           {"explore 2pc --participants 32 --partitions 1", "at most 12 participants"},
            {"explore 2pc extra", "unknown argument 'extra'"},
            {"explore 2pc --threads 0", "--threads"},
            {"explore 2pc --time-limit nan", "--time-limit"},

@@ -61,6 +61,8 @@ TEST(Suite, AMistakeIsAnErrorWithItsLineBeforeAnythingRuns) {
            {good + "violates = 'atomicity'", ":1: give either"},
            {good + "without-bug = 'holds'", ":1: without-bug needs a bug"},
            {"[[run]]\nexplore = '2pc'", ":1: give either"},
+           {"[[run]]\nexplore = '2pc'\nviolates = 'commit'", ":3: commit is a reachable"},
+           {"[[run]]\nexplore = '2pc'\nviolates = 'atomicity,durability'", ":3: to name several"},
            {"[[run]]\nexpect = 'holds'", ":1: say what to run"},
            {"[[run]]\nexpect = 'holds'\nexplore = '4pc'\nkills = 1", ":3: unknown model '4pc'"},
            {"[[run]]\nexplore = '2pc'\nexpect = 'hold'", ":3: expect can only be"},

@@ -79,6 +79,30 @@ TEST(Spanner, ClientsSeeTheSameOnBothClocks) {
   EXPECT_EQ(sights({spanner(), {options}}), unbounded);
 }
 
+// A reduction that suits the correct protocol can still hide what a bug does to another property.
+TEST(Spanner, NoReductionChangesAnyVerdictUnderAnyBug) {
+  std::vector<std::set<std::string>> bug_sets{{"no-heartbeat", "read-at-earliest"},
+                                              {"literal-min", "read-at-earliest"}};
+  const Instance defaults({spanner()});
+  for (const BugInfo& bug : defaults.declarations().bugs) bug_sets.push_back({bug.name});
+  for (const std::set<std::string>& bugs : bug_sets) {
+    How how{.settings = {{{"shards", "1"}}, bugs}, .options = {.keep_going = true}};
+    const Exploration reduced = explored(spanner(), how);
+    how.settings.options["unreduced"] = "true";
+    how.reductions = kUnreduced;
+    for (const PropertyResult& real : explored(spanner(), how).properties) {
+      EXPECT_EQ(property(reduced, real.name).verdict, real.verdict)
+          << *bugs.begin() << " " << real.name;
+    }
+  }
+}
+
+TEST(Tso, HasRoomForTheTimestampsOfLostDecisions) {
+  const How how{.settings = {{{"readers", "0"}, {"crashes", "3"}}, {"unlogged-decision"}},
+                .options = {.keep_going = true}};
+  EXPECT_TRUE(explored(tso(), how).complete);
+}
+
 // Runs the rows of models/claims.toml again, each changed in some way. The large ones are left out.
 void recheck_claims(const std::function<bool(cli::ExploreModel&)>& change, int least) {
   int checked = 0;

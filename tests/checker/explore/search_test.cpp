@@ -69,6 +69,16 @@ TEST(Search, OneStateMayHaveMoreSuccessorsThanTheTableHolds) {
   EXPECT_EQ(explored(type_of<Burst>()).states, 200000);
 }
 
+TEST(Search, RefusesAStepWithEndlessAlternatives) {
+  struct Flood : Burst {
+    void steps() override {
+      step("pick", "anyone", true, [&] { value = (choose(1 << 30) + choose(1 << 30)) % 2; });
+    }
+  };
+  EXPECT_THAT(error_of([] { explored(type_of<Flood>()); }),
+              HasSubstr("over a million alternatives"));
+}
+
 struct Counter : Model {
   explicit Counter(int last) : last(last) {
     always("below-2", "", [this] { return count < 2 || broken("it got to {}.", count); });

@@ -1,0 +1,96 @@
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include "traces/import/framer.h"
+#include "traces/import/record.h"
+#include "traces/input_error.h"
+
+namespace tsafe {
+namespace {
+
+class JsonParser : public RecordParser {
+ public:
+  explicit JsonParser(ValuePool& values) : values_(values) {
+    if (parser_.allocate(1024, Framer::kDeepestNesting + 1) != simdjson::SUCCESS)
+      throw std::bad_alloc();
+  }
+
+  void parse(std::string_view text, Record& record) override {
+    const simdjson::dom::element root = root_of(text, false);
+    if (record.wants_whole()) return record.set_whole(value_of(root));
+    if (!root.is_object()) throw InputError("a record must be an object");
+    record.clear();
+    for (const auto [name, element] : simdjson::dom::object(root)) {
+      if (Value* const slot = record.slot(name)) *slot = value_of(element);
+    }
+  }
+
+  simdjson::dom::element root_of(std::string_view text, bool needs_padding) {
+    simdjson::dom::element root;
+    const simdjson::error_code error =
+        parser_.parse(text.data(), text.size(), needs_padding).get(root);
+    if (error == simdjson::SUCCESS) return root;
+    if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+    if (error == simdjson::DEPTH_ERROR) {
+      throw InputError(
+          fmt::format("it nests deeper than the limit of {}", Framer::kDeepestNesting));
+    }
+    if (error == simdjson::NUMBER_ERROR)
+      throw InputError("a number is malformed, or has more than 64 bits");
+    throw InputError(fmt::format("invalid JSON: {}", simdjson::error_message(error)));
+  }
+
+  Value value_of(simdjson::dom::element element) {
+    using enum simdjson::dom::element_type;
+    switch (element.type()) {
+      case STRING:
+        return values_.string(element.get_string().value_unsafe());
+      case INT64:
+        return values_.number(element.get_int64().value_unsafe());
+      case UINT64:
+        return values_.number(element.get_uint64().value_unsafe());
+      case DOUBLE:
+        return values_.number(element.get_double().value_unsafe());
+      case BOOL:
+        return Value::boolean(element.get_bool().value_unsafe());
+      case NULL_VALUE:
+        return Value::null();
+      default:
+        return collection_of(element);
+    }
+  }
+
+ private:
+  Value collection_of(simdjson::dom::element element) {
+    const std::size_t start = stack_.size();
+    if (element.is_array()) {
+      for (const auto item : simdjson::dom::array(element)) stack_.push_back(value_of(item));
+    } else {
+      for (const auto [name, item] : simdjson::dom::object(element)) {
+        stack_.push_back(values_.string(name));
+        stack_.push_back(value_of(item));
+      }
+    }
+    const auto items = std::span(stack_).subspan(start);
+    const Value value = element.is_array() ? values_.list(items) : values_.map(items);
+    stack_.resize(start);
+    return value;
+  }
+
+  ValuePool& values_;
+  simdjson::dom::parser parser_;
+  std::vector<Value> stack_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordParser> json_parser(ValuePool& values) {
+  return std::make_unique<JsonParser>(values);
+}
+
+Value parse_json(std::string_view text, ValuePool& values) {
+  JsonParser parser(values);
+  return parser.value_of(parser.root_of(text, true));
+}
+
+}  // namespace tsafe

@@ -1,0 +1,56 @@
+// One record of a history file, parsed only as far as its format needs.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "traces/value.h"
+
+namespace tsafe {
+
+// Collects the top-level fields that a format wants, and notes the names of the others.
+class Record {
+ public:
+  // With no names, the whole record is wanted, as field 0.
+  explicit Record(const std::vector<std::string>& names);
+
+  [[nodiscard]] Value operator[](std::size_t field) const { return fields_[field]; }
+  [[nodiscard]] const std::set<std::string, std::less<>>& ignored() const { return ignored_; }
+
+  // For parsers.
+  [[nodiscard]] bool wants_whole() const { return names_.empty(); }
+  void clear() { std::fill(fields_.begin(), fields_.end(), Value()); }
+  void set_whole(Value value) { fields_[0] = value; }
+  // Where to put the field, or null if it is not wanted.
+  Value* slot(std::string_view name);
+
+ private:
+  const std::vector<std::string>& names_;
+  std::vector<Value> words_;  // Those names that are short enough to compare as one.
+  std::vector<Value> fields_;
+  std::set<std::string, std::less<>> ignored_;
+};
+
+// One for each thread. Throws InputError.
+class RecordParser {
+ public:
+  RecordParser() = default;
+  RecordParser(const RecordParser&) = delete;
+  RecordParser& operator=(const RecordParser&) = delete;
+  virtual ~RecordParser() = default;
+
+  // 64 readable bytes must follow the text.
+  virtual void parse(std::string_view text, Record& record) = 0;
+};
+
+std::unique_ptr<RecordParser> json_parser(ValuePool& values);
+std::unique_ptr<RecordParser> edn_parser(ValuePool& values);
+
+Value parse_json(std::string_view text, ValuePool& values);
+// Every value in the text. A keyword or symbol becomes a string, and a set a list.
+std::vector<Value> parse_edn(std::string_view text, ValuePool& values);
+
+}  // namespace tsafe

@@ -1,0 +1,87 @@
+#include "traces/import/source.h"
+
+#include <boost/iostreams/filter/gzip.hpp>
+#include <boost/iostreams/filter/lzma.hpp>
+#include <boost/iostreams/filter/zstd.hpp>
+#include <boost/iostreams/filtering_streambuf.hpp>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "traces/input_error.h"
+
+namespace tsafe {
+namespace {
+
+namespace io = boost::iostreams;
+using namespace std::string_view_literals;
+
+constexpr std::streamsize kBufferBytes = 1 << 16;
+
+// A descriptor, with the first bytes that were taken from it to tell its format.
+struct File : io::source {
+  int descriptor;
+  std::string head;
+
+  std::streamsize read(char* out, std::streamsize wanted) {
+    const auto from_head = static_cast<std::streamsize>(head.copy(out, wanted));
+    head.erase(0, from_head);
+    std::streamsize got = from_head;
+    for (ssize_t more = 1; got < wanted && more != 0; got += more) {
+      more = ::read(descriptor, out + got, wanted - got);
+      if (more < 0) throw std::runtime_error(std::strerror(errno));
+    }
+    return got == 0 ? -1 : got;
+  }
+};
+
+}  // namespace
+
+struct Source::Streams {
+  File file;
+  io::filtering_istreambuf decompressed;
+};
+
+Source::Source(const std::string& path) : path_(path), streams_(std::make_unique<Streams>()) {
+  File& file = streams_->file;
+  file.descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file.descriptor < 0) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
+  std::string magic;
+  read(magic, 6);
+  file.head = magic;
+
+  auto& chain = streams_->decompressed;
+  if (magic.starts_with("\x1f\x8b"))
+    chain.push(io::gzip_decompressor(15, kBufferBytes), kBufferBytes);
+  if (magic ==
+      "\xfd"
+      "7zXZ\0"sv)
+    chain.push(io::lzma_decompressor(kBufferBytes), kBufferBytes);
+  if (magic.starts_with("\x28\xb5\x2f\xfd"))
+    chain.push(io::zstd_decompressor(kBufferBytes), kBufferBytes);
+  if (!chain.empty()) chain.push(file, kBufferBytes);
+}
+
+Source::~Source() { close(streams_->file.descriptor); }
+
+bool Source::read(std::string& text, std::size_t bytes) {
+  const std::size_t start = text.size();
+  text.resize(start + bytes);
+  auto& [file, decompressed] = *streams_;
+  const auto wanted = static_cast<std::streamsize>(bytes);
+  try {
+    const std::streamsize got = decompressed.empty() ? file.read(&text[start], wanted)
+                                                     : decompressed.sgetn(&text[start], wanted);
+    text.resize(start + std::max<std::streamsize>(got, 0));
+    return got == wanted;
+  } catch (const std::runtime_error& error) {
+    throw InputError(fmt::format(
+        "{}: cannot read it: {}", path_,
+        decompressed.empty() ? error.what() : "the compressed data is damaged or cut off"));
+  }
+}
+
+}  // namespace tsafe

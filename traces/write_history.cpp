@@ -1,0 +1,77 @@
+#include "traces/write_history.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace tsafe {
+namespace {
+
+enum class Part : std::uint8_t { Call, Return, Fault };
+
+struct Line {
+  std::uint32_t event;
+  Part part;
+  std::uint32_t number;
+};
+
+void add_field(std::string& text, const char* name, Value value) {
+  if (!value.is_null()) text.append(",\"").append(name).append("\":").append(value.json());
+}
+
+void add_operation(std::string& text, const History& history, std::uint32_t number, bool call) {
+  const Operation& operation = history.operations[number];
+  fmt::format_to(std::back_inserter(text), R"({{"type":"{}","process":{},"f":{},"value":{})",
+                 call ? "invoke" : name_of(operation.outcome),
+                 history.processes[operation.process].json(),
+                 history.values->string(history.function_of(operation)).json(),
+                 (call || !operation.known() ? operation.input : operation.output).json());
+  add_field(text, "key", operation.key);
+  add_field(text, "time", (call ? operation.call : operation.ret).time);
+  const auto stamped =
+      std::partition_point(history.timestamps.begin(), history.timestamps.end(),
+                           [&](const auto& entry) { return entry.first < number; });
+  if (call || stamped == history.timestamps.end() || stamped->first != number) return;
+  add_field(text, "read_ts", stamped->second.read);
+  add_field(text, "commit_ts", stamped->second.commit);
+}
+
+}  // namespace
+
+void write_history(const History& history, std::span<const std::uint32_t> operations, Order order,
+                   bool with_faults, std::ostream& out) {
+  std::vector<Line> lines;
+  for (const std::uint32_t number : operations) {
+    const Operation& operation = history.operations[number];
+    lines.push_back({operation.call.event, Part::Call, number});
+    if (operation.ret.event != 0) lines.push_back({operation.ret.event, Part::Return, number});
+  }
+  for (std::uint32_t i = 0; with_faults && i < history.faults.size(); ++i) {
+    lines.push_back({history.faults[i].at.event, Part::Fault, i});
+  }
+  std::sort(lines.begin(), lines.end(), [](Line a, Line b) {
+    return std::tie(a.event, a.part, a.number) < std::tie(b.event, b.part, b.number);
+  });
+
+  if (order == Order::Session) out << "{\"order\":\"session\"}\n";
+  std::string text;
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const auto [event, part, number] = lines[index];
+    text.clear();
+    if (part == Part::Fault) {
+      text = R"({"type":"info","process":"nemesis")";
+      add_field(text, "f", history.faults[number].name);
+      add_field(text, "value", history.faults[number].value);
+      add_field(text, "time", history.faults[number].at.time);
+    } else {
+      add_operation(text, history, number, part == Part::Call);
+    }
+    // A rising index says that the file's order counts, whatever the times say.
+    if (order == Order::File)
+      add_field(text, "index", Value::integer(static_cast<std::int64_t>(index)));
+    out << text << "}\n";
+  }
+}
+
+}  // namespace tsafe
