@@ -46,6 +46,10 @@ target_link_libraries(tsafe_explore PUBLIC tsafe_checker)
 target_include_directories(tsafe_explore SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(tsafe_explore PRIVATE absl::flat_hash_map Boost::headers fmt::fmt TBB::tbb)
 
+tsafe_library(tsafe_history checker/history checker/history/workloads)
+target_link_libraries(tsafe_history PUBLIC tsafe_checker
+                      PRIVATE absl::flat_hash_map absl::flat_hash_set Boost::headers fmt::fmt TBB::tbb)
+
 tsafe_library(tsafe_models models models/*)
 target_link_libraries(tsafe_models PUBLIC tsafe_explore)
 
@@ -53,7 +57,7 @@ tsafe_library(tsafe_cli cli)
 target_compile_definitions(tsafe_cli PRIVATE TSAFE_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and its libraries are slow to optimise.
 target_compile_options(tsafe_cli PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(tsafe_cli PUBLIC tsafe_explore
+target_link_libraries(tsafe_cli PUBLIC tsafe_explore tsafe_history
                       PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
                       tomlplusplus::tomlplusplus)
 

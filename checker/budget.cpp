@@ -24,6 +24,17 @@ std::string_view name_of(Stop stop) {
   return "limit on states";
 }
 
+std::optional<Stop> stop_in(const std::function<void()>& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Stop stop) {
+    return stop;
+  } catch (const std::bad_alloc&) {
+    return Stop::MemoryLimit;
+  }
+}
+
 double Budget::seconds_used() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }

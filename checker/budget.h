@@ -22,6 +22,9 @@ enum class Stop { TimeLimit, MemoryLimit, Interrupt, StateLimit };
 
 std::string_view name_of(Stop stop);
 
+// Runs the work, and says what ended it early, if anything did.
+std::optional<Stop> stop_in(const std::function<void()>& work);
+
 class Budget {
  public:
   explicit Budget(const Limits& limits = {}) : limits_(limits) {}

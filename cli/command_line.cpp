@@ -6,6 +6,7 @@
 #include <iostream>
 #include <optional>
 
+#include "cli/history_commands.h"
 #include "cli/json_report.h"
 #include "cli/request.h"
 #include "cli/text_report.h"
@@ -27,7 +28,7 @@ bool colour_wanted() {
 
 struct Session {
   const Request& request;
-  const std::vector<ModelType>& models;
+  const Catalogue& catalogue;
   std::ostream& out;
   std::ostream& err;
   Palette palette{&out == &std::cout && isatty(STDOUT_FILENO) != 0 && colour_wanted()};
@@ -39,8 +40,8 @@ struct Session {
   }
 
   int operator()(const ListModels& list) const {
-    if (!list.model && !request.output.json) return (*this)(ShowText{text_of(models)});
-    for (const ModelType& model : list.model ? std::vector{*list.model} : models) {
+    if (!list.model && !request.output.json) return (*this)(ShowText{text_of(catalogue.models)});
+    for (const ModelType& model : list.model ? std::vector{*list.model} : catalogue.models) {
       const Instance defaults({model});
       const Declarations& declared = defaults.declarations();
       out << (request.output.json ? json_of(model, declared) : text_of(model, declared));
@@ -49,21 +50,44 @@ struct Session {
   }
 
   int operator()(const ExploreModel& command) {
-    const Outcome outcome = watched([&] { return outcome_of(command, request.limits); });
-    out << outcome.report;
-    return exit_code(outcome.verdict);
+    return report([&] { return outcome_of(command, request.limits); });
+  }
+
+  // One bad file does not stop the others. The worst outcome wins, in the order 2, 1, 3, 0.
+  int operator()(const CheckHistories& command) {
+    const Budget whole(request.limits);
+    std::set<int> codes;
+    for (const std::string& file : command.files) {
+      try {
+        codes.insert(
+            report([&] { return histories(Budget(whole.narrowed({}))).check(command, file); }));
+      } catch (const InputError& error) {
+        if (request.output.json && command.files.size() > 1)
+          out << json_of(file, "error", error.what());
+        err << "tsafe: " << error.what() << "\n";
+        codes.insert(kBadInput);
+      }
+    }
+    return codes.contains(kBadInput) ? kBadInput : codes.contains(1) ? 1 : *codes.rbegin();
+  }
+
+  int operator()(const VerifyWitness& command) {
+    return report([&] { return histories(Budget(request.limits)).verify(command); });
+  }
+
+  int operator()(const ConvertHistory& command) {
+    return report([&] { return histories(Budget(request.limits)).convert(command); });
   }
 
   // The suite's own time limit covers all its cases together.
   int operator()(const RunSuite& suite) {
-    const std::vector<Case> cases = read_suite(suite.path, models);
+    const std::vector<Case> cases = read_suite(suite.path, catalogue);
     const Budget whole(request.limits);
-    std::vector<Outcome> outcomes;
+    std::vector<Ending> outcomes;
     bool surprised = false;
     for (const Case& run : cases) {
       const Limits limits = whole.narrowed(run.request.limits);
-      outcomes.push_back(
-          watched([&] { return outcome_of(std::get<ExploreModel>(run.request.command), limits); }));
+      outcomes.push_back(watched([&] { return outcome_of(run, limits); }));
       surprised |= !run.expects(outcomes.back());
       if (request.output.json) out << json_of(run, outcomes.back()) << std::flush;
       if (*request.limits.interrupt) break;
@@ -72,8 +96,23 @@ struct Session {
     return surprised || outcomes.size() < cases.size() ? 1 : 0;
   }
 
-  template <class Job>
-  Outcome watched(const Job& job) {
+  HistoryCommands histories(const Budget& budget) {
+    return {catalogue.workloads, request.output, palette, budget, progress, out};
+  }
+
+  int report(const std::function<Ending()>& job) {
+    const Ending outcome = watched(job);
+    out << outcome.report << std::flush;
+    return exit_code(outcome.verdict);
+  }
+
+  Ending outcome_of(const Case& run, const Limits& limits) {
+    const auto* const check = std::get_if<CheckHistories>(&run.request.command);
+    if (check == nullptr) return outcome_of(std::get<ExploreModel>(run.request.command), limits);
+    return histories(Budget(limits)).check(*check, check->files[0]);
+  }
+
+  Ending watched(const std::function<Ending()>& job) {
     std::optional<Watcher> watcher;
     if (!request.output.quiet) {
       watcher.emplace(progress, err, &err == &std::cerr && isatty(STDERR_FILENO) != 0);
@@ -81,10 +120,10 @@ struct Session {
     return job();
   }
 
-  Outcome outcome_of(const ExploreModel& command, const Limits& limits) {
+  Ending outcome_of(const ExploreModel& command, const Limits& limits) {
     const Exploration result =
         explore(command.blueprint, command.options, Budget(limits), progress);
-    Outcome outcome{.verdict = result.verdict, .seconds = result.seconds};
+    Ending outcome{.verdict = result.verdict, .seconds = result.seconds};
     for (const PropertyResult& property : result.properties) {
       if (property.verdict == Verdict::Violation) outcome.violated.insert(property.name);
       if (property.skipped) outcome.caveat = "safety only";
@@ -98,12 +137,12 @@ struct Session {
 
 }  // namespace
 
-int run(const std::vector<std::string>& arguments, const std::vector<ModelType>& models,
-        std::ostream& out, std::ostream& err) {
+int run(const std::vector<std::string>& arguments, const Catalogue& catalogue, std::ostream& out,
+        std::ostream& err) {
   try {
-    Request request = parse(arguments, models);
+    Request request = parse(arguments, catalogue);
     request.limits.interrupt = &catch_interrupts();
-    const int code = std::visit(Session{request, models, out, err}, request.command);
+    const int code = std::visit(Session{request, catalogue, out, err}, request.command);
     if (!out.flush()) throw InputError("cannot write to standard output");
     return code;
   } catch (const ModelError& error) {

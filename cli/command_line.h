@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "checker/explore/model.h"
+#include "cli/request.h"
 
 namespace tsafe::cli {
 
-// Runs one command on these models, and returns the exit code.
-int run(const std::vector<std::string>& arguments, const std::vector<ModelType>& models,
-        std::ostream& out, std::ostream& err);
+// Runs one command , and returns the exit code.
+int run(const std::vector<std::string>& arguments, const Catalogue& catalogue, std::ostream& out,
+        std::ostream& err);
 
 }  // namespace tsafe::cli

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/history_report.h"
+
 namespace tsafe::cli {
 namespace {
 
@@ -60,11 +62,65 @@ Json object_of(const Exploration& result) {
   return object;
 }
 
+Json json(Value value) { return Json::parse(value.json()); }
+
+Json object_of(const History& history, const Anomaly& anomaly) {
+  std::set<std::uint32_t> lines;
+  Json operations = Json::array();
+  for (const Operation* const operation : anomaly.operations) {
+    lines.insert({operation->call.line, std::max(operation->call.line, operation->ret.line)});
+    operations.push_back({{"place", history.place(operation->call.line)},
+                          {"process", json(history.processes[operation->process])},
+                          {"f", history.function_of(*operation)},
+                          {"input", json(operation->input)},
+                          {"output", json(operation->output)},
+                          {"type", name_of(operation->outcome)},
+                          {"culprit", operation == anomaly.culprit}});
+  }
+  Json faults = Json::array();
+  for (const Fault& fault : faults_near(history, anomaly)) {
+    faults.push_back(
+        {{"line", fault.at.line}, {"f", json(fault.name)}, {"value", json(fault.value)}});
+  }
+  return {{"type", Anomaly::kType}, {"key", json(anomaly.key)},
+          {"lines", lines},         {"explanation", anomaly.explanation},
+          {"hints", anomaly.hints}, {"operations", operations},
+          {"nemesis", faults}};
+}
+
 }  // namespace
+
+std::string json_of(const Subject& subject, const Judgement& judgement, double seconds) {
+  const History& history = subject.history;
+  Json object{{"verdict", name_of(judgement.verdict)},
+              {"file", history.name},
+              {"format", history.format},
+              {"workload", subject.chosen.workload},
+              {"order", name_of(subject.clock.order)},
+              {"clock_slack", subject.clock.slack},
+              {"independent", subject.chosen.independent},
+              {"checks", Json::array({kLinearizability})},
+              {"ignored_fields", ignored_fields(history)},
+              {"operations", history.operations.size()},
+              {"keys", subject.parts.size()},
+              {"keys_linearizable", judgement.keys_linearizable},
+              {"keys_violated", judgement.keys_violated},
+              {"seconds", seconds},
+              {"anomalies", Json::array()}};
+  for (const Anomaly& anomaly : judgement.anomalies)
+    object["anomalies"].push_back(object_of(history, anomaly));
+  if (!judgement.reason.empty()) object["reason"] = judgement.reason;
+  if (judgement.stop) object["stopped_by"] = name_of(*judgement.stop);
+  return line_of(object);
+}
+
+std::string json_of(const std::string& file, const char* verdict, const std::string& reason) {
+  return line_of({{"verdict", verdict}, {"file", file}, {"reason", reason}});
+}
 
 std::string json_of(const Exploration& result) { return line_of(object_of(result)); }
 
-std::string json_of(const Case& run, const Outcome& outcome) {
+std::string json_of(const Case& run, const Ending& outcome) {
   Json object{{"verdict", name_of(outcome.verdict)},
               {"name", run.name},
               {"line", run.line},

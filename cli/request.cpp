@@ -102,6 +102,60 @@ void add_model_options(CLI::App& command, const ModelType& model, Settings& sett
   }
 }
 
+void add_reading(CLI::App& command, ReadOptions& reading) {
+  command.add_option("--format", reading.format, "By default, told from the first record")
+      ->type_name("NAME");
+  command
+      .add_option("--map", reading.map,
+                  "Take a field from elsewhere, as process=/client/id; or rename its values, as "
+                  "type:ok=success")
+      ->type_name("FIELD=PATH")
+      ->allow_extra_args(false);
+}
+
+void add_check_options(CLI::App& command, CheckHistories& check, const Workloads& workloads) {
+  Interpretation& how = check.interpretation;
+  command.add_option("FILE", check.files, "Histories, or - for standard input")->required();
+  command
+      .add_option_function<std::string>(
+          "--workload",
+          [&](const std::string& name) {
+            require_known("workload", name, names_of(workloads));
+            how.workload = name;
+          },
+          fmt::format("One of {}; by default, inferred", fmt::join(names_of(workloads), ", ")))
+      ->type_name("NAME");
+  command.add_option("--initial", how.initial, "What the object, or each key, starts as")
+      ->type_name("JSON");
+  command.add_flag("--independent", how.independent, "Each value is [key value]");
+  command
+      .add_option_function<std::string>(
+          "--order", [&](const std::string& name) { how.order = order_named(name); },
+          "Where real-time order comes from")
+      ->type_name("file|time|session");
+  command
+      .add_option_function<double>(
+          "--clock-slack",
+          [&](double slack) {
+            if (!std::isfinite(slack) || slack < 0)
+              throw InputError("--clock-slack must be a duration of 0 or more");
+            how.clock_slack = slack;
+            how.order = how.order.value_or(Order::Time);
+          },
+          "Order by time, and widen every interval by this at both ends")
+      ->type_name("NANOSECONDS");
+  add_reading(command, check.reading);
+  command
+      .add_option("--witness-out", check.witness_out,
+                  "On ok, write the order that explains the history")
+      ->type_name("FILE");
+  command
+      .add_option("--minimal-out", check.minimal_out,
+                  "On a violation, write the few operations that fail")
+      ->type_name("FILE");
+  command.footer("Example: tsafe check store/latest/history.edn");
+}
+
 // CLI11 would refuse leftovers too, but without naming the choices.
 void reject_leftovers(const CLI::App& command) {
   if (command.remaining().empty()) return;
@@ -118,10 +172,11 @@ void reject_leftovers(const CLI::App& command) {
   reject_name(leftover.starts_with('-') ? "option" : "argument", leftover, choices);
 }
 
-Request parse_for(const std::vector<std::string>& arguments, const std::vector<ModelType>& models,
+Request parse_for(const std::vector<std::string>& arguments, const Catalogue& catalogue,
                   const ModelType* model) {
+  const std::vector<ModelType>& models = catalogue.models;
   Request request;
-  CLI::App app("A model checker for distributed transactions", "tsafe");
+  CLI::App app("A model checker and history checker for distributed systems", "tsafe");
   app.allow_extras()->require_subcommand(0, 1)->set_version_flag("--version",
                                                                  "tsafe " TSAFE_VERSION);
 
@@ -137,13 +192,33 @@ Request parse_for(const std::vector<std::string>& arguments, const std::vector<M
   add_search_options(search, request, explore);
   if (model != nullptr) add_model_options(search, *model, explore.blueprint.settings);
 
+  CheckHistories check;
+  CLI::App& judge = *app.add_subcommand("check", "Check recorded histories for linearizability");
+  add_check_options(judge, check, catalogue.workloads);
+
+  VerifyWitness verify;
+  CLI::App& confirm =
+      *app.add_subcommand("verify", "Replay a witness from check against the definition");
+  confirm.add_option("FILE", verify.file, "The history")->required();
+  confirm.add_option("WITNESS", verify.witness, "What --witness-out wrote")->required();
+
+  ConvertHistory convert;
+  CLI::App& rewrite = *app.add_subcommand("convert", "Write a history in tsafe's own format");
+  rewrite.add_option("FILE", convert.file, "The history")->required();
+  rewrite.add_option("-o,--output", convert.destination, "Where to, or - for standard output")
+      ->type_name("FILE")
+      ->required();
+  rewrite.add_flag("--quiet", request.output.quiet, "Print nothing");
+  add_reading(rewrite, convert.reading);
+
   RunSuite suite;
   CLI::App& batch = *app.add_subcommand(
       "suite", "Run the checks in a TOML file, and compare each outcome with the expected one");
   batch.add_option("FILE", suite.path, "The suite")->required();
   batch.footer("Example: tsafe suite models/claims.toml");
-  add_limits(batch, request.limits);
-  add_output(batch, request.output);
+  for (CLI::App* const command : {&judge, &confirm, &rewrite, &batch})
+    add_limits(*command, request.limits);
+  for (CLI::App* const command : {&judge, &confirm, &batch}) add_output(*command, request.output);
 
   try {
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));
@@ -155,11 +230,20 @@ Request parse_for(const std::vector<std::string>& arguments, const std::vector<M
     throw InputError(fmt::format("{}; see `tsafe {} --help`", error.what(), arguments.front()));
   }
   reject_leftovers(app);
-  if (batch) {
-    reject_leftovers(batch);
+  for (const CLI::App* const command : {&list, &judge, &confirm, &rewrite, &batch})
+    reject_leftovers(*command);
+  if (judge) {
+    if (check.files.size() > 1 && !(check.witness_out + check.minimal_out).empty()) {
+      throw InputError("--witness-out and --minimal-out take one history at a time");
+    }
+    request.command = check;
+  } else if (confirm) {
+    request.command = verify;
+  } else if (rewrite) {
+    request.command = convert;
+  } else if (batch) {
     request.command = suite;
   } else if (list) {
-    reject_leftovers(list);
     request.command = name.empty() ? ListModels{} : ListModels{model_named(name, models)};
   } else if (search) {
     if (name.empty()) {
@@ -177,13 +261,13 @@ Request parse_for(const std::vector<std::string>& arguments, const std::vector<M
 }  // namespace
 
 // A model's options can be parsed only once the model is known.
-Request parse(const std::vector<std::string>& arguments, const std::vector<ModelType>& models) {
+Request parse(const std::vector<std::string>& arguments, const Catalogue& catalogue) {
   for (const std::string& argument : arguments) {
-    for (const ModelType& model : models) {
-      if (argument == model.name) return parse_for(arguments, models, &model);
+    for (const ModelType& model : catalogue.models) {
+      if (argument == model.name) return parse_for(arguments, catalogue, &model);
     }
   }
-  return parse_for(arguments, models, nullptr);
+  return parse_for(arguments, catalogue, nullptr);
 }
 
 }  // namespace tsafe::cli

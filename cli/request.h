@@ -8,8 +8,16 @@
 
 #include "checker/budget.h"
 #include "checker/explore/explore.h"
+#include "checker/history/subject.h"
+#include "traces/read_history.h"
 
 namespace tsafe::cli {
+
+// What the program knows how to check.
+struct Catalogue {
+  std::vector<ModelType> models;
+  Workloads workloads;
+};
 
 struct Output {
   bool json = false;
@@ -31,17 +39,38 @@ struct ExploreModel {
   ExploreOptions options;
 };
 
+struct CheckHistories {
+  std::vector<std::string> files;
+  ReadOptions reading;
+  Interpretation interpretation;
+  std::string witness_out;
+  std::string minimal_out;
+};
+
+struct VerifyWitness {
+  std::string file;
+  std::string witness;
+};
+
+struct ConvertHistory {
+  std::string file;
+  ReadOptions reading;
+  std::string destination;
+};
+
 struct RunSuite {
   std::string path;
 };
 
 struct Request {
-  std::variant<ShowText, ListModels, ExploreModel, RunSuite> command;
+  std::variant<ShowText, ListModels, ExploreModel, CheckHistories, VerifyWitness, ConvertHistory,
+               RunSuite>
+      command;
   Limits limits;
   Output output;
 };
 
 // Throws InputError.
-Request parse(const std::vector<std::string>& arguments, const std::vector<ModelType>& models);
+Request parse(const std::vector<std::string>& arguments, const Catalogue& catalogue);
 
 }  // namespace tsafe::cli

@@ -28,8 +28,8 @@ using Arguments = std::vector<Argument>;
 
 class SuiteReader {
  public:
-  SuiteReader(const std::string& path, const std::vector<ModelType>& models)
-      : path_(path), models_(models) {}
+  SuiteReader(const std::string& path, const Catalogue& catalogue)
+      : path_(path), catalogue_(catalogue) {}
 
   std::vector<Case> read() {
     if (!std::filesystem::is_regular_file(path_)) throw InputError(path_ + ": no such file");
@@ -135,6 +135,9 @@ class SuiteReader {
 
   [[nodiscard]] Case case_of(const std::string& name, std::size_t line, Arguments arguments,
                              const Arguments& violates) const {
+    const bool explores = has_key(arguments, "explore");
+    if (explores == has_key(arguments, "check"))
+      fail(line, "say what to run: explore = \"MODEL\" or check = \"FILE\"");
     Case run{.line = line};
     const std::string command = fmt::to_string(fmt::join(words_of(arguments), " "));
     run.name = name.empty() ? command : fmt::format("{}: {}", name, command);
@@ -142,15 +145,21 @@ class SuiteReader {
       if (property.value.find(',') != std::string::npos)
         fail(property.line, "to name several properties, write a list");
       run.violates.insert(property.value);
-      arguments.push_back({"property", property.value, property.line});
+      if (explores) {
+        arguments.push_back({"property", property.value, property.line});
+      } else if (property.value != kLinearizability) {
+        fail(property.line, "a history can violate only \"linearizability\"");
+      }
     }
-    if (violates.size() > 1) arguments.push_back({"keep-going", "true", line});
-    if (none_of_key(arguments, "explore"))
-      fail(line, "say what to run, such as explore = \"spanner\"");
+    if (explores && violates.size() > 1) arguments.push_back({"keep-going", "true", line});
+    for (Argument& argument : arguments) {
+      if (argument.key == "check")
+        argument.value = std::filesystem::path(path_).parent_path() / argument.value;
+    }
     run.arguments = words_of(arguments);
     if (const auto error = error_in(arguments))
       fail(line_to_blame(arguments, *error, line), *error);
-    run.request = parse(run.arguments, models_);
+    run.request = parse(run.arguments, catalogue_);
     if (const auto* const command = std::get_if<ExploreModel>(&run.request.command)) {
       const Instance model(command->blueprint);
       for (const Property& property : model.declarations().properties) {
@@ -163,14 +172,16 @@ class SuiteReader {
     return run;
   }
 
-  static bool none_of_key(const Arguments& arguments, std::string_view key) {
-    return !any(arguments, [&](const Argument& argument) { return argument.key == key; });
+  static bool is_command(const std::string& key) { return key == "explore" || key == "check"; }
+
+  static bool has_key(const Arguments& arguments, std::string_view key) {
+    return any(arguments, [&](const Argument& argument) { return argument.key == key; });
   }
 
   static std::vector<std::string> words_of(const Arguments& arguments) {
     std::vector<std::string> words;
     for (const auto& [key, value, line] : arguments) {
-      if (key == "explore") {
+      if (is_command(key)) {
         words.insert(words.begin(), {key, value});
       } else {
         words.push_back(fmt::format("--{}={}", key, value));
@@ -181,7 +192,12 @@ class SuiteReader {
 
   [[nodiscard]] std::optional<std::string> error_in(const Arguments& arguments) const {
     try {
-      const Request request = parse(words_of(arguments), models_);
+      const Request request = parse(words_of(arguments), catalogue_);
+      if (const auto* const check = std::get_if<CheckHistories>(&request.command)) {
+        return std::filesystem::exists(check->files[0])
+                   ? std::nullopt
+                   : std::optional(check->files[0] + ": no such file");
+      }
       const auto* const command = std::get_if<ExploreModel>(&request.command);
       if (command == nullptr) return "this is not something to run";
       validate(command->blueprint, command->options);
@@ -197,7 +213,7 @@ class SuiteReader {
     for (std::size_t i = arguments.size(); i-- > 0;) {
       Arguments others = arguments;
       others.erase(others.begin() + static_cast<std::ptrdiff_t>(i));
-      if (arguments[i].key == "explore") {
+      if (is_command(arguments[i].key)) {
         line = arguments[i].line;
       } else if (error_in(others) != error) {
         return arguments[i].line;
@@ -207,13 +223,13 @@ class SuiteReader {
   }
 
   const std::string& path_;
-  const std::vector<ModelType>& models_;
+  const Catalogue& catalogue_;
   std::vector<Case> cases_;
 };
 
 }  // namespace
 
-std::string Outcome::name() const {
+std::string Ending::name() const {
   if (verdict == Verdict::Unknown) return "unknown";
   return verdict == Verdict::Ok && !caveat.empty() ? fmt::format("holds ({})", caveat)
                                                    : in_words(violated);
@@ -221,14 +237,14 @@ std::string Outcome::name() const {
 
 std::string Case::expectation() const { return in_words(violates); }
 
-bool Case::expects(const Outcome& outcome) const {
+bool Case::expects(const Ending& outcome) const {
   if (violates.empty()) return outcome.verdict == Verdict::Ok;
   return std::includes(outcome.violated.begin(), outcome.violated.end(), violates.begin(),
                        violates.end());
 }
 
-std::vector<Case> read_suite(const std::string& path, const std::vector<ModelType>& models) {
-  return SuiteReader(path, models).read();
+std::vector<Case> read_suite(const std::string& path, const Catalogue& catalogue) {
+  return SuiteReader(path, catalogue).read();
 }
 
 }  // namespace tsafe::cli

@@ -9,8 +9,11 @@
 
 namespace tsafe::cli {
 
+// What a history violates, as a suite names it.
+inline constexpr const char* kLinearizability = "linearizability";
+
 // How one command ended.
-struct Outcome {
+struct Ending {
   Verdict verdict = Verdict::Unknown;
   std::set<std::string> violated;
   std::string caveat;  // What an `ok` leaves out.
@@ -28,10 +31,10 @@ struct Case {
   std::set<std::string> violates;  // Empty if everything should hold.
 
   [[nodiscard]] std::string expectation() const;
-  [[nodiscard]] bool expects(const Outcome& outcome) const;
+  [[nodiscard]] bool expects(const Ending& outcome) const;
 };
 
 // Expands the sweeps, and validates every case before any runs. Throws InputError with the line.
-std::vector<Case> read_suite(const std::string& path, const std::vector<ModelType>& models);
+std::vector<Case> read_suite(const std::string& path, const Catalogue& catalogue);
 
 }  // namespace tsafe::cli

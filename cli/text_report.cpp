@@ -125,7 +125,7 @@ std::string text_of(const Exploration& result, const Output& output, const Palet
          properties_of(result, palette) + actions_of(result, output) + summary(result, palette);
 }
 
-std::string text_of(const std::vector<Case>& cases, const std::vector<Outcome>& outcomes,
+std::string text_of(const std::vector<Case>& cases, const std::vector<Ending>& outcomes,
                     const Output& output, const Palette& palette) {
   Table table{{"", "line", "expected", "outcome", "seconds", "run"}};
   std::string surprises;

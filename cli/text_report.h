@@ -12,7 +12,7 @@
 namespace tsafe::cli {
 
 std::string text_of(const Exploration& result, const Output& output, const Palette& palette);
-std::string text_of(const std::vector<Case>& cases, const std::vector<Outcome>& outcomes,
+std::string text_of(const std::vector<Case>& cases, const std::vector<Ending>& outcomes,
                     const Output& output, const Palette& palette);
 std::string text_of(const std::vector<ModelType>& models);
 std::string text_of(const ModelType& model, const Declarations& declared);

@@ -41,9 +41,10 @@ void Watcher::watch(const Progress& progress, std::ostream& err, bool live) {
   std::unique_lock lock(mutex_);
   while (!wake_.wait_for(lock, live ? 200ms : 10s, [&] { return done_; })) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    const std::string line = fmt::format(
-        "{}: {} states, depth {}, {} MB, {:.0f} s", progress.phase.load(), grouped(progress.states),
-        progress.depth.load(), resident_memory() >> 20, elapsed.count());
+    std::string line = fmt::format("{}: ", progress.phase.load());
+    if (progress.done != 0) line += counted(progress.done, progress.unit.load()) + ", ";
+    if (progress.depth != 0) line += fmt::format("depth {}, ", progress.depth.load());
+    line += fmt::format("{} MB, {:.0f} s", resident_memory() >> 20, elapsed.count());
     err << (live ? kClearLine + line : line + "\n") << std::flush;
     shown = true;
   }

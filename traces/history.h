@@ -22,6 +22,8 @@ struct Moment {
   std::uint32_t event = 0;  // Its place among the file's calls and returns, from 1.
 };
 
+inline long double time_of(const Moment& moment) { return moment.time.as_number().value_or(0); }
+
 struct Operation {
   Value input;   // The call's value.
   Value output;  // The return's. Null unless the outcome is Ok.

@@ -21,7 +21,13 @@ template <class Named>
 std::vector<std::string> names_of(const Named& items) {
   std::vector<std::string> names;
   names.reserve(items.size());
-  for (const auto& item : items) names.emplace_back(item.name);
+  for (const auto& item : items) {
+    if constexpr (requires { item->name; }) {
+      names.emplace_back(item->name);
+    } else {
+      names.emplace_back(item.name);
+    }
+  }
   return names;
 }
 

@@ -37,10 +37,8 @@ void append_quoted(std::string& out, std::string_view text) {
 
 }  // namespace
 
-std::optional<long double> Value::as_number() const {
-  if (is(Kind::Integer)) return as_integer();
-  if (is(Kind::Number)) return std::strtold(std::string(node().bytes()).c_str(), nullptr);
-  return std::nullopt;
+long double Value::parsed_number() const {
+  return std::strtold(std::string(node().bytes()).c_str(), nullptr);
 }
 
 Value Value::field(std::string_view name) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <compare>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -47,7 +48,10 @@ class Value {
   [[nodiscard]] constexpr Value or_else(Value other) const { return absent() ? other : *this; }
 
   [[nodiscard]] std::int64_t as_integer() const { return static_cast<std::int64_t>(bits_) >> 1; }
-  [[nodiscard]] std::optional<long double> as_number() const;
+  [[nodiscard]] std::optional<long double> as_number() const {
+    if (is(Kind::Integer)) return as_integer();
+    return is(Kind::Number) ? std::optional(parsed_number()) : std::nullopt;
+  }
   // Of a string, and empty for the rest. It may lie inside this very object.
   [[nodiscard]] std::string_view text() const& {
     if ((bits_ & 7) == kWordTag) {
@@ -61,6 +65,7 @@ class Value {
     if (kind() < Kind::List) return {};
     return {reinterpret_cast<const Value*>(&node() + 1), node().size / sizeof(Value)};
   }
+  [[nodiscard]] bool is_pair() const { return is(Kind::List) && items().size() == 2; }
   // These two give an absent value if there is no such thing.
   Value operator[](std::size_t index) const {
     return is(Kind::List) && index < items().size() ? items()[index] : Value();
@@ -71,9 +76,8 @@ class Value {
   // The same, cut short for a message.
   [[nodiscard]] std::string brief() const;
 
-  // Differs from run to run, so nothing may be ordered by it.
-  [[nodiscard]] constexpr std::uint64_t bits() const { return bits_; }
-  friend constexpr bool operator==(Value, Value) = default;
+  // The order suits containers. It means nothing, and differs from run to run.
+  friend constexpr auto operator<=>(Value, Value) = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, Value value) {
     return Hash::combine(std::move(hash), value.bits_);
@@ -96,6 +100,7 @@ class Value {
 
   constexpr explicit Value(std::uint64_t bits) : bits_(bits) {}
   [[nodiscard]] const Node& node() const { return *std::bit_cast<const Node*>(bits_); }
+  [[nodiscard]] long double parsed_number() const;
   void append_json(std::string& out) const;
 
   std::uint64_t bits_ = 0;

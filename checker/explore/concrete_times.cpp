@@ -9,7 +9,8 @@ void ConcreteTimes::add_step(const std::vector<Timeline::Point>& points, int pas
   by_code.resize(std::max(by_code.size(), points.size()));
   // A new instant goes as late as it can: just before the next one that the state holds.
   auto next = order_.end();
-  for (auto point = points.rbegin(); point != points.rend(); ++point) {
+  for (std::size_t i = points.size(); i-- > 0;) {
+    const Timeline::Point* const point = &points[i];
     if (point->added) {
       by_code[point->code] = static_cast<Instant>(order_.size());
       next = order_.insert(next, by_code[point->code]);

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "checker/explore/ids.h"
 #include "checker/explore/packing.h"
+#include "checker/ids.h"
 
 namespace tsafe {
 

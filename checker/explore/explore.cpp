@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <new>
 
 #include "checker/explore/audit.h"
 #include "checker/explore/liveness.h"
@@ -86,15 +85,8 @@ class Explorer {
     return numbers;
   }
 
-  template <class Work>
-  void within_budget(const Work& work) {
-    try {
-      work();
-    } catch (const Stop stop) {
-      result_.stop = stop;
-    } catch (const std::bad_alloc&) {
-      result_.stop = Stop::MemoryLimit;
-    }
+  void within_budget(const std::function<void()>& work) {
+    if (const auto stop = stop_in(work)) result_.stop = stop;
   }
 
   // Liveness is judged without symmetry: renaming nodes along a loop would hide which of them is
@@ -139,7 +131,7 @@ class Explorer {
       return any(invariants, found) &&
              (!options_.keep_going || (!needs_all_states && all(watched, found)));
     };
-    progress_.phase = "searching";
+    progress_.start("searching", "state");
     within_budget([&] {
       while (!search.complete() && !settled()) search.advance();
     });

@@ -6,9 +6,9 @@
 #include <string>
 #include <utility>
 
-#include "checker/explore/ids.h"
 #include "checker/explore/options.h"
 #include "checker/explore/variables.h"
+#include "checker/ids.h"
 
 namespace tsafe {
 
@@ -98,7 +98,7 @@ inline void fair_if(bool condition) {
 
 // Telling a counterexample. None of this costs anything during the search.
 
-inline bool narrating() { return __builtin_expect(running->narration != nullptr, 0); }
+inline bool narrating() { return running->narration != nullptr; }
 
 namespace detail {
 

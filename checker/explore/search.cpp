@@ -95,7 +95,7 @@ bool Search::insert_successors(Worker& worker, Instance& instance) {
     if (worker.space.size() == 0) {
       worker.space = states_.reserve();
       if (worker.space.size() == 0) return false;
-      progress_.states.store(states_.index_limit(), std::memory_order_relaxed);
+      progress_.done.store(states_.index_limit(), std::memory_order_relaxed);
     }
     const StateIndex first_fresh = worker.space.begin;
     states_.insert(worker.batch, worker.space);
@@ -146,7 +146,7 @@ void Search::close_level() {
             [](Block a, Block b) { return a.begin < b.begin; });
   level_ends_.push_back(blocks_.size());
   std::erase_if(watched_, [&](int number) { return findings_[number].has_value(); });
-  progress_.states = state_count_;
+  progress_.done = state_count_;
   progress_.depth = depth();
 }
 

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "checker/budget.h"
-#include "checker/explore/ids.h"
 #include "checker/explore/packing.h"
 #include "checker/explore/timeline.h"
+#include "checker/ids.h"
 
 namespace tsafe {
 
@@ -116,12 +116,17 @@ class Stepper {
 
   Tally& tally(ActionName name) {
     Tally& home = tallies_[name.slot];
-    return __builtin_expect(home.action == name.text, 1) ? home : find_tally(name);
+    if (home.action == name.text) [[likely]] {
+      return home;
+    }
+    return find_tally(name);
   }
 
   // Ends one run of an effect. True if it made choices that have more alternatives.
   [[gnu::always_inline]] bool finish(Tally& tally, Actor actor, bool fair) {
-    if (__builtin_expect(!plain_, 0)) return finish_any({tally.action, actor, fair}, tally);
+    if (!plain_) [[unlikely]] {
+      return finish_any({tally.action, actor, fair}, tally);
+    }
     ++tally.fired;
     Word& word = state_[0];
     *next_ = word;

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "checker/explore/enum_names.h"
-#include "checker/explore/ids.h"
 #include "checker/explore/stepper.h"
+#include "checker/ids.h"
 
 namespace tsafe {
 

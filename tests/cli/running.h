@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "checker/history/workloads/catalogue.h"
 #include "cli/command_line.h"
 #include "models/catalogue.h"
 
@@ -29,7 +30,7 @@ inline Ran tsafe(const std::string& command, const std::vector<std::string>& mor
   arguments.insert(arguments.end(), more.begin(), more.end());
   std::ostringstream out;
   std::ostringstream err;
-  const int code = cli::run(arguments, built_in_models(), out, err);
+  const int code = cli::run(arguments, {built_in_models(), built_in_workloads()}, out, err);
   return {code, out.str(), err.str()};
 }
 

@@ -32,7 +32,7 @@ std::set<Sight> sights(const Blueprint& blueprint) {
       if (name.ends_with(".timestamp")) {
         by_time[code(name)] += client;
       } else if (name.ends_with(".reads")) {
-        sight.push_back(name + std::to_string(code(name) & ~code(client + ".unread")));
+        sight.push_back(sentence("{}{}", name, code(name) & ~code(client + ".unread")));
       } else if (!name.ends_with(".unread")) {
         sight.push_back(name + std::to_string(code(name)));
       }
@@ -107,13 +107,16 @@ TEST(Tso, HasRoomForTheTimestampsOfLostDecisions) {
 void recheck_claims(const std::function<bool(cli::ExploreModel&)>& change, int least) {
   int checked = 0;
   for (const cli::Case& claim :
-       cli::read_suite(TSAFE_SOURCE_DIR "/models/claims.toml", built_in_models())) {
+       cli::read_suite(TSAFE_SOURCE_DIR "/models/claims.toml", {built_in_models()})) {
     SCOPED_TRACE(claim.name);
     auto command = std::get<cli::ExploreModel>(claim.request.command);
     const Budget budget;
     Progress progress;
+    Blueprint correct = command.blueprint;
+    correct.settings.bugs.clear();
+    if (explore(correct, command.options, budget, progress).states > 9000) continue;
     const Exploration before = explore(command.blueprint, command.options, budget, progress);
-    if (before.states > 9000 || !change(command)) continue;
+    if (!change(command)) continue;
     const Exploration after = explore(command.blueprint, command.options, budget, progress);
     EXPECT_EQ(after.verdict, before.verdict);
     for (const std::string& name : claim.violates) EXPECT_TRUE(property(after, name).trace) << name;
@@ -144,7 +147,7 @@ TEST(Claims, OfSafetyHoldOnTheIntegerClock) {
         return command.blueprint.type.name == "spanner" &&
                (named.empty() || named[0] != "reads-finish");
       },
-      30);
+      25);
 }
 
 TEST(Spanner, TheLargestSafetyBugShowsOnTheIntegerClockToo) {

@@ -85,7 +85,7 @@ class RandomModel : public Model {
   using B = Node<"b">;
 
  public:
-  explicit RandomModel(const Program& program) : program_(program) {
+  explicit RandomModel(Program program) : program_(std::move(program)) {
     always("allowed", "", [this] {
       return !any(program_.bindings, [&](Binding at) { return holds(program_.forbidden, at); });
     });

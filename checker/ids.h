@@ -168,7 +168,7 @@ bool all(const Range& ids, const Test& test) {
 template <class Range, class Test>
 int count(const Range& ids, const Test& test) {
   int passed = 0;
-  for (const auto id : ids) passed += test(id) ? 1 : 0;
+  for (const auto& id : ids) passed += test(id) ? 1 : 0;
   return passed;
 }
 

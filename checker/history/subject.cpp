@@ -1,0 +1,175 @@
+#include "checker/history/subject.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "traces/import/record.h"
+#include "traces/input_error.h"
+
+namespace tsafe {
+namespace {
+
+// A read has no argument, so a call of [key null] gives the wrapping away.
+bool looks_independent(const History& history) {
+  bool seen = false;
+  for (const Operation& operation : history.operations) {
+    if (!operation.input.is_pair() || !operation.key.is_null()) return false;
+    seen |= history.function_of(operation) == "read" && operation.input[1].is_null();
+  }
+  return seen;
+}
+
+void unwrap_keys(History& history) {
+  for (Operation& operation : history.operations) {
+    if (!operation.input.is_pair())
+      history.reject(operation.call.line, "with independent keys, a value must be [key value]");
+    if (!operation.key.is_null())
+      history.reject(operation.call.line, "this has a 'key' already; leave out --independent");
+    operation.key = operation.input[0];
+    operation.input = operation.input[1];
+    if (operation.output.is_pair() && operation.output[0] == operation.key) {
+      operation.output = operation.output[1];
+    } else if (operation.output.is(Value::Kind::List)) {
+      history.reject(operation.ret.line,
+                     fmt::format("with independent keys, this value must be [{} value]",
+                                 operation.key.brief()));
+    }
+  }
+}
+
+struct Misfit {
+  std::size_t operation;
+  std::string reason;
+};
+
+// The workload's number for each of the history's functions.
+std::vector<std::size_t> numbers_in(const Workload& workload, const History& history) {
+  std::vector<std::size_t> numbers;
+  numbers.reserve(history.functions.size());
+  for (const std::string& name : history.functions) {
+    numbers.push_back(std::find(workload.functions.begin(), workload.functions.end(), name) -
+                      workload.functions.begin());
+  }
+  return numbers;
+}
+
+std::optional<Misfit> first_misfit(const Workload& workload, const History& history) {
+  const std::vector<std::size_t> numbers = numbers_in(workload, history);
+  for (std::size_t i = 0; i < history.operations.size(); ++i) {
+    Operation operation = history.operations[i];
+    if (numbers[operation.function] == workload.functions.size()) {
+      return Misfit{i, fmt::format("unknown operation {}; {} has {}",
+                                   history.values->string(history.function_of(operation)).brief(),
+                                   workload.name, fmt::join(workload.functions, ", "))};
+    }
+    operation.function = numbers[operation.function];
+    if (std::string fault = workload.fault_in(operation); !fault.empty()) return Misfit{i, fault};
+  }
+  return std::nullopt;
+}
+
+// A history that fits a plain register means the same to every other workload that it fits.
+std::shared_ptr<const Workload> choose_workload(const History& history, const std::string& given,
+                                                const Workloads& workloads) {
+  if (!given.empty()) require_known("workload", given, names_of(workloads));
+  if (given.empty() && history.operations.empty()) return nullptr;
+
+  Workloads fitting;
+  std::optional<Misfit> closest;
+  for (const auto& workload : workloads) {
+    if (!given.empty() && workload->name != given) continue;
+    const std::optional<Misfit> misfit = first_misfit(*workload, history);
+    if (!misfit) fitting.push_back(workload);
+    if (!misfit && workload->name == "register") return workload;
+    const bool named = misfit && !misfit->reason.starts_with("unknown operation");
+    if (misfit && (!closest || misfit->operation + (named ? 1 : 0) > closest->operation))
+      closest = misfit;
+  }
+  if (fitting.empty())
+    history.reject(history.operations[closest->operation].call.line, closest->reason);
+  if (fitting.size() == 1) return fitting[0];
+
+  throw InputError(fmt::format("{}: this could be {}; choose one with --workload", history.name,
+                               fmt::join(names_of(fitting), " or ")));
+}
+
+Clock choose_clock(const History& history, const Interpretation& given) {
+  const Order order = given.order.value_or(
+      given.clock_slack > 0 && history.order != Order::Session ? Order::Time : history.order);
+  const auto refuse = [&](const char* why) {
+    throw InputError(fmt::format("{}: {}", history.name, why));
+  };
+  if (order == Order::Session || history.order == Order::Session) {
+    refuse(
+        "linearizability needs real-time order, and here only each process's own order is known");
+  }
+  if (given.clock_slack > 0 && order != Order::Time) refuse("--clock-slack needs --order time");
+  if (order == Order::File && (history.format == "operations" || history.format == "etcd")) {
+    refuse("this format has one record for each operation, so only its times can order them");
+  }
+  for (const Operation& operation : history.operations) {
+    if (order != Order::Time || history.timed) break;
+    for (const Moment& moment :
+         {operation.call, operation.known() ? operation.ret : operation.call}) {
+      if (moment.time.absent())
+        history.reject(moment.line, "ordering by time needs a time on every event");
+    }
+  }
+  return {order, given.clock_slack};
+}
+
+std::vector<Part> split_by_key(const History& history, Value initial) {
+  std::vector<Part> parts;
+  absl::flat_hash_map<Value, std::size_t> places;
+  std::size_t place = 0;
+  for (const Operation& operation : history.operations) {
+    if (parts.empty() || parts[place].key != operation.key) {
+      place = places.try_emplace(operation.key, parts.size()).first->second;
+    }
+    if (place == parts.size()) {
+      // An operation without a key among others with one would go unchecked against them.
+      if (place > 0 && (operation.key.is_null() || parts[0].key.is_null())) {
+        history.reject(operation.call.line, "some operations have a key and some have none");
+      }
+      parts.push_back(
+          {operation.key, operation.key.is_null() ? initial : initial_for(operation.key, initial)});
+    }
+    parts[place].operations.push_back(&operation);
+  }
+  return parts;
+}
+
+}  // namespace
+
+Subject::Subject(History& history, const Interpretation& given, const Workloads& workloads)
+    : history(history), chosen(given) {
+  Value initial = Value::null();
+  try {
+    if (!given.initial.empty()) initial = parse_json(given.initial, *history.values);
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("--initial must be JSON, such as 0 or '\"text\"': {}", error.what()));
+  }
+  chosen.independent = given.independent || looks_independent(history);
+  if (chosen.independent) unwrap_keys(history);
+  workload = choose_workload(history, given.workload, workloads);
+  if (!workload) return;
+
+  chosen.workload = workload->name;
+  const std::vector<std::size_t> numbers = numbers_in(*workload, history);
+  for (Operation& operation : history.operations) operation.function = numbers[operation.function];
+  history.functions = workload->functions;
+  clock = choose_clock(history, given);
+  chosen.order = clock.order;
+  parts = split_by_key(history, initial);
+  for (const Part& part : parts) {
+    const std::string needed = workload->fault_in_initial(part.initial);
+    if (!needed.empty())
+      throw InputError(fmt::format("for {}, --initial must be {}", workload->name, needed));
+  }
+}
+
+}  // namespace tsafe

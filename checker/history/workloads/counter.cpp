@@ -1,0 +1,107 @@
+#include <array>
+#include <optional>
+
+#include "checker/history/specification.h"
+#include "checker/history/workloads/catalogue.h"
+
+namespace tsafe {
+namespace {
+
+enum { Add, Read };
+
+// Amounts are small enough that two billion of them cannot overflow.
+constexpr std::int64_t kLargestAmount = (std::int64_t{1} << 31) - 1;
+
+std::int64_t amount_of(const Operation& add) {
+  return add.input.is_null() ? 1 : add.input.as_integer();
+}
+std::int64_t count_in(Value value) { return value.is_null() ? 0 : value.as_integer(); }
+bool is_count(Value value) { return value.is_null() || value.is(Value::Kind::Integer); }
+
+struct Counter {
+  static constexpr auto kName = "counter";
+  static constexpr std::array kFunctions{"add", "read"};
+  using State = std::optional<std::int64_t>;
+
+  static std::string fault_in(const Operation& operation) {
+    if (operation.function == Read)
+      return is_count(operation.output) ? "" : "a counter's read returns an integer";
+    const bool fits = is_count(operation.input) && std::abs(amount_of(operation)) <= kLargestAmount;
+    return fits ? "" : "a counter's add takes an integer of at most 32 bits";
+  }
+  static std::string fault_in_initial(Value given) { return is_count(given) ? "" : "an integer"; }
+
+  static State initial(Value given) { return count_in(given); }
+  static State anything() { return std::nullopt; }
+
+  static bool apply(State& count, const Operation& operation) {
+    if (operation.function == Add && count) *count += amount_of(operation);
+    if (operation.function == Add || !operation.known()) return true;
+    if (!count) count = count_in(operation.output);
+    return count == count_in(operation.output);
+  }
+
+  static bool observes(const Operation& operation) { return operation.function == Read; }
+  static std::string describe(const State& count) { return std::to_string(count.value_or(0)); }
+};
+
+// Adds commute, so one is linearized early only for the sake of a waiting read.
+class CounterObject : public Object {
+ public:
+  explicit CounterObject(const Problem& problem)
+      : problem_(problem), only_grows_(all(problem.tasks, [](const Task& task) {
+          return task->function == Read || amount_of(*task.operation) >= 0;
+        })) {}
+
+  State initial() override { return problem_.starts_anywhere ? kAny : state_of(problem_.initial); }
+
+  State step(State state, TaskId task) override {
+    const Operation& operation = *problem_[task].operation;
+    if (operation.function == Add) return state == kAny ? kAny : state + amount_of(operation);
+    return state == kAny || state == state_of(operation.output) ? state_of(operation.output)
+                                                                : kIllegal;
+  }
+
+  Effect effect(TaskId task) override {
+    return problem_[task]->function == Add ? Effect::Updates
+           : problem_[task].known()        ? Effect::Observes
+                                           : Effect::Idle;
+  }
+
+  void consider(const Situation& situation) override {
+    lowest_read_ = kIllegal;
+    for (const TaskId task : situation.waiting) {
+      if (problem_[task]->function == Read)
+        lowest_read_ = std::min(lowest_read_, state_of(problem_[task]->output));
+    }
+  }
+
+  bool worthwhile(TaskId /*task*/, State after, bool /*for_first*/) override {
+    return lowest_read_ != kIllegal && (!only_grows_ || after == kAny || after <= lowest_read_);
+  }
+
+ private:
+  static constexpr State kAny = kIllegal - 1;
+  static State state_of(Value count) { return (State{1} << 63) + count_in(count); }
+
+  const Problem& problem_;
+  bool only_grows_;
+  State lowest_read_ = kIllegal;
+};
+
+class CounterWorkload : public Specified<Counter> {
+  [[nodiscard]] std::unique_ptr<Object> fast_object(const Problem& problem) const override {
+    return std::make_unique<CounterObject>(problem);
+  }
+  [[nodiscard]] bool feeds(const Operation& source, const Operation& user) const override {
+    return source.function == Add && user.function == Read;
+  }
+};
+
+}  // namespace
+
+void add_counter_workload(Workloads& workloads) {
+  workloads.push_back(std::make_shared<CounterWorkload>());
+}
+
+}  // namespace tsafe

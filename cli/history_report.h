@@ -1,0 +1,21 @@
+// Verdicts on histories, for people.
+#pragma once
+
+#include <string>
+
+#include "checker/history/check.h"
+#include "cli/layout.h"
+#include "cli/request.h"
+
+namespace tsafe::cli {
+
+std::string text_of(const Subject& subject, const Judgement& judgement, double seconds,
+                    const Output& output, const Palette& palette);
+std::string conversion_note(const History& history, const std::string& destination);
+
+// Those that the reader skipped, and timestamps, which linearizability does not use.
+std::set<std::string> ignored_fields(const History& history);
+// Those that began before the anomaly ended, the last few.
+std::vector<Fault> faults_near(const History& history, const Anomaly& anomaly);
+
+}  // namespace tsafe::cli

@@ -1,0 +1,75 @@
+#include "traces/witness.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <limits>
+
+#include "traces/import/formats.h"
+#include "traces/input_error.h"
+
+namespace tsafe {
+namespace {
+
+constexpr int kVersion = 1;
+
+Witness witness_from(Value file) {
+  using enum Value::Kind;
+  const auto text = [](Value value) { return std::string(value.text()); };
+  if (required(file, "tsafe_witness") != Value::integer(kVersion))
+    throw InputError("this version of tsafe cannot read its version");
+  Witness witness{
+      .reading = {text(required(file, "format", String))},
+      .interpretation = {
+          text(required(file, "workload", String)), text(required(file, "initial", String)),
+          required(file, "independent", Boolean) == Value::boolean(true),
+          order_named(text(required(file, "order", String))),
+          static_cast<double>(required(file, "clock_slack").as_number().value_or(-1))}};
+  if (witness.interpretation.clock_slack < 0) throw InputError("its clock slack is not a duration");
+  for (const Value entry : required(file, "map", List).items())
+    witness.reading.map.push_back(text(entry));
+  for (const Value call : required(file, "calls", List).items()) {
+    if (!call.is(Integer) || call.as_integer() < 0 ||
+        call.as_integer() > std::numeric_limits<std::uint32_t>::max()) {
+      throw InputError(fmt::format("{} is not the number of an event", call.brief()));
+    }
+    witness.calls.push_back(call.as_integer());
+  }
+  return witness;
+}
+
+}  // namespace
+
+Order order_named(const std::string& name) {
+  require_known("order", name, {"file", "time", "session"});
+  return name == "file" ? Order::File : name == "time" ? Order::Time : Order::Session;
+}
+
+void write_witness(const Witness& witness, std::ostream& out) {
+  ValuePool values;
+  const auto quoted = [&](const std::string& text) { return values.string(text).json(); };
+  std::vector<std::string> map;
+  for (const std::string& entry : witness.reading.map) map.push_back(quoted(entry));
+  const Interpretation& how = witness.interpretation;
+  out << fmt::format(
+             R"({{"tsafe_witness":{},"format":{},"map":[{}],"workload":{},"initial":{},"independent":{},"order":"{}","clock_slack":{},"calls":[{}]}})",
+             kVersion, quoted(witness.reading.format), fmt::join(map, ","), quoted(how.workload),
+             quoted(how.initial), how.independent, name_of(how.order.value_or(Order::File)),
+             how.clock_slack, fmt::join(witness.calls, ","))
+      << "\n";
+}
+
+Witness read_witness(const std::string& path) {
+  Source source(path);
+  std::string text;
+  while (source.read(text, text.size() + 4096)) {
+  }
+  try {
+    ValuePool values;
+    return witness_from(parse_json(text, values));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: this is not a usable witness: {}", path, error.what()));
+  }
+}
+
+}  // namespace tsafe
