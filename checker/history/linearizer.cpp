@@ -22,7 +22,7 @@ Linearizer::Linearizer(const Problem& problem, Object& object, Care care)
       object_(object),
       effects_(effects_of(problem, object)),
       pending_(problem),
-      pool_(problem, effects_),
+      pool_(problem, object),
       chained_(any(problem.tasks, [](const Task& task) { return task.previous != kNoTask; })),
       optimistic_(care == Care::Optimistic && !chained_),
       thorough_(care == Care::Thorough || chained_),

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -41,6 +42,8 @@ class Object {
   virtual State step(State state, TaskId task) = 0;
 
   virtual Effect effect(TaskId /*task*/) { return Effect::Updates; }
+  // Unknown tasks of one kind are interchangeable. By default, those with the same function and input.
+  virtual std::optional<std::uint64_t> kind_of(TaskId /*task*/) { return std::nullopt; }
   // The one state for all that no task can observe, if there is such a state.
   virtual State unobserved() { return kIllegal; }
 
@@ -49,7 +52,7 @@ class Object {
   // Whether it can help to linearize this task before its return forces that. With `for_first`,
   // only making the first waiting task legal counts as help.
   virtual bool worthwhile(TaskId /*task*/, State /*after*/, bool /*for_first*/) { return true; }
-  // Narrows the unknown tasks to try, to one of each that might help. False to try them all.
+  // Narrows the unknown tasks to try, to one of each kind that might help. False to try them all.
   virtual bool shortlist(std::vector<TaskId>& /*unknown*/) { return false; }
 
   virtual std::string describe(State /*state*/) { return {}; }

@@ -15,7 +15,7 @@ class UnknownPool {
   using Account = std::uint32_t;
   static constexpr Account kNothingSpent = 0;
 
-  UnknownPool(const Problem& problem, const std::vector<Effect>& effects);
+  UnknownPool(const Problem& problem, Object& object);
 
   [[nodiscard]] bool empty() const { return kinds_.empty(); }
   // One task of each kind that is called before the instant, the newest first.

@@ -3,13 +3,15 @@
 #include "checker/history/workloads/cell.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <array>
 
 namespace tsafe {
 namespace {
 
-class CellObject : public Object {
+class CellObject final : public Object {
  public:
   CellObject(const Problem& problem, Value initial, Access (*access_of)(const Operation&))
       : problem_(problem), steps_(problem.size()) {
@@ -29,12 +31,12 @@ class CellObject : public Object {
     initial_ = problem.starts_anywhere ? kAny : token_of(initial);
     for (Closure& closure : closures_) closure.marks.resize(kFirstValue + tokens.size());
 
-    absl::flat_hash_map<std::tuple<Token, Token, TaskId>, bool> seen;
+    absl::flat_hash_set<std::pair<std::uint64_t, TaskId>> seen;
     for (const TaskId id : problem.ids()) {
       const Access access = access_of(*problem[id].operation);
       if (!access.observes()) steps_[id].gives = token_of(access.gives);
       if (problem[id].known() || effect(id) == Effect::Idle) continue;
-      if (seen.try_emplace({Token{steps_[id].needs}, steps_[id].gives, problem[id].previous})
+      if (seen.emplace(*kind_of(id), problem[id].previous)
               .second)
         unknown_givers_[steps_[id].gives].push_back(id);
     }
@@ -59,6 +61,8 @@ class CellObject : public Object {
            : step.needs == kAny ? Effect::Overwrites
                                 : Effect::Updates;
   }
+
+  std::optional<std::uint64_t> kind_of(TaskId task) override { return std::uint64_t{steps_[task].needs} << 32 | steps_[task].gives; }
 
   void consider(const Situation& situation) override {
     situation_ = situation;
