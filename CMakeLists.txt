@@ -36,7 +36,7 @@ endfunction()
 tsafe_library(tsafe_traces traces traces/import)
 target_include_directories(tsafe_traces SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(tsafe_traces PRIVATE absl::flat_hash_map absl::flat_hash_set absl::strings
-                      absl::time Boost::iostreams fmt::fmt simdjson::simdjson TBB::tbb)
+                      absl::time Boost::iostreams fmt::fmt simdjson::simdjson TBB::tbb zstd)
 
 tsafe_library(tsafe_checker checker)
 target_link_libraries(tsafe_checker PUBLIC tsafe_traces PRIVATE TBB::tbb)

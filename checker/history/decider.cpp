@@ -130,8 +130,8 @@ bool Decider::refute(TaskId stuck, std::uint64_t moves) {
     bool passes = false;
     for (const Problem* const candidate : {&std::as_const(loose), &exact}) {
       // Reuse could fill a collection for ever.
- if (candidate == &loose && !method_.workload.can_start_anywhere()) continue;
- std::uint64_t share = moves / 2 + candidate->size();
+      if (candidate == &loose && !method_.workload.can_start_anywhere()) continue;
+      std::uint64_t share = moves / 2 + candidate->size();
       const Verdict verdict = method_.judge(*candidate, share);
       if (verdict == Verdict::Violation) refutation_ = *candidate;
       if (verdict == Verdict::Violation) return true;

@@ -42,7 +42,8 @@ class Object {
   virtual State step(State state, TaskId task) = 0;
 
   virtual Effect effect(TaskId /*task*/) { return Effect::Updates; }
-  // Unknown tasks of one kind are interchangeable. By default, those with the same function and input.
+  // Unknown tasks of one kind are interchangeable. By default, those with the same function and
+  // input.
   virtual std::optional<std::uint64_t> kind_of(TaskId /*task*/) { return std::nullopt; }
   // The one state for all that no task can observe, if there is such a state.
   virtual State unobserved() { return kIllegal; }

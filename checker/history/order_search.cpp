@@ -10,7 +10,9 @@ namespace tsafe {
 namespace {
 
 // How long to try without the reserve.
-constexpr std::uint64_t kThrift = 100;
+constexpr std::uint64_t kThrift = 200;
+// How many returns further a spend must get to be worth it.
+constexpr std::int64_t kPrice = 4;
 // Past this many, the visited nodes are forgotten whenever the search gets further.
 constexpr std::size_t kMostKept = 1 << 12;
 
@@ -54,7 +56,8 @@ void OrderSearch::visit(Branch branch) {
   current_ = kNoNode;
   if (node.config.position > furthest_) {
     furthest_ = node.config.position;
-    stalled_ = 0;
+    stalled_ = stalled_in_reserve_ = 0;
+    reserve_floor_ = kNoFloor;
     if (visited_.size() > kMostKept) visited_.erase(visited_.begin(), visited_.end());
   } else if (dominated(node)) {
     return;
@@ -68,7 +71,7 @@ void OrderSearch::visit(Branch branch) {
   linearizer_.usual_moves(moves_);
   push_moves(current_);
   if (linearizer_.has_reserve())
-    reserve_.push({node.config.position, linearizer_.pool().total_spent(), current_});
+    reserve_.push({node.config.position - kPrice * linearizer_.pool().total_spent(), current_});
 }
 
 void OrderSearch::push_moves(NodeId node) {
@@ -92,8 +95,13 @@ OrderSearch::Status OrderSearch::run(std::uint64_t& moves, std::uint64_t patienc
     if (stack_.empty() && reserve_.empty()) return Status::Exhausted;
     if (moves == 0 || stalled_ >= patience) return Status::Paused;
     watch_budget();
-    if (stack_.empty() || (stalled_ > kThrift && !reserve_.empty() &&
-                           reserve_.top().position > nodes_[stack_.back().from].config.position)) {
+    const bool from_reserve = stack_.size() > reserve_floor_;
+    if (!from_reserve) reserve_floor_ = kNoFloor;
+    if (from_reserve) ++stalled_in_reserve_;
+    if (stack_.empty() ||
+        (!from_reserve && !reserve_.empty() && stalled_ > kThrift + 2 * stalled_in_reserve_)) {
+      reserve_floor_ = stack_.size();
+      ++stalled_in_reserve_;
       restore(reserve_.top().node);
       reserve_.pop();
       linearizer_.reserve_moves(moves_);

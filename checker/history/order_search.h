@@ -1,7 +1,8 @@
 // A depth-first search for a linearization, which can pause and resume.
 //
 // Spending an unknown task can paper over a wrong guess, and be regretted much later. So moves that
-// spend are held in reserve until the search has tried to get on without them.
+// spend are held in reserve until the search has tried to get on without them, and even then they
+// get only half of its effort.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -37,6 +38,8 @@ class OrderSearch {
   using NodeId = std::uint32_t;
   static constexpr NodeId kNoNode = ~NodeId{0};
 
+  static constexpr std::size_t kNoFloor = ~std::size_t{0};
+
   // A move from a node.
   struct Branch {
     NodeId from;
@@ -48,13 +51,12 @@ class OrderSearch {
     NodeId same_hash = kNoNode;
   };
   struct Reserve {
-    std::uint32_t position;
-    std::uint32_t spent;
+    std::int64_t merit;
     NodeId node;
 
-    // The furthest comes first, then the thriftiest, then the oldest.
+    // Among equals, the oldest comes first.
     bool operator<(const Reserve& other) const {
-      return std::tie(position, other.spent, other.node) < std::tie(other.position, spent, node);
+      return std::tie(merit, other.node) < std::tie(other.merit, node);
     }
   };
 
@@ -79,6 +81,8 @@ class OrderSearch {
   bool found_ = false;
   std::uint32_t furthest_ = 0;
   std::uint64_t stalled_ = 0;
+  std::uint64_t stalled_in_reserve_ = 0;
+  std::size_t reserve_floor_ = kNoFloor;  // The stack above it grew from the reserve.
   std::uint32_t ticks_ = 0;
   double next_memory_check_ = 0;
 };

@@ -43,6 +43,7 @@ void unwrap_keys(History& history) {
 struct Misfit {
   std::size_t operation;
   std::string reason;
+  bool named = false;  // The workload has such an operation.
 };
 
 // The workload's number for each of the history's functions.
@@ -66,7 +67,8 @@ std::optional<Misfit> first_misfit(const Workload& workload, const History& hist
                                    workload.name, fmt::join(workload.functions, ", "))};
     }
     operation.function = numbers[operation.function];
-    if (std::string fault = workload.fault_in(operation); !fault.empty()) return Misfit{i, fault};
+    if (std::string fault = workload.fault_in(operation); !fault.empty())
+      return Misfit{i, fault, true};
   }
   return std::nullopt;
 }
@@ -84,8 +86,8 @@ std::shared_ptr<const Workload> choose_workload(const History& history, const st
     const std::optional<Misfit> misfit = first_misfit(*workload, history);
     if (!misfit) fitting.push_back(workload);
     if (!misfit && workload->name == "register") return workload;
-    const bool named = misfit && !misfit->reason.starts_with("unknown operation");
-    if (misfit && (!closest || misfit->operation + (named ? 1 : 0) > closest->operation))
+    if (misfit && (!closest || std::tie(misfit->operation, misfit->named) >
+                                   std::tie(closest->operation, closest->named)))
       closest = misfit;
   }
   if (fitting.empty())

@@ -7,14 +7,15 @@
 
 namespace tsafe {
 
-UnknownPool::UnknownPool(const Problem& problem, Object& object)
-    : problem_(problem) {
+UnknownPool::UnknownPool(const Problem& problem, Object& object) : problem_(problem) {
   absl::flat_hash_map<std::tuple<std::uint64_t, Value, TaskId>, std::uint32_t> numbers;
   for (const TaskId id : problem.ids()) {
     const Task& task = problem[id];
     if (task.known() || object.effect(id) == Effect::Idle) continue;
     const std::optional<std::uint64_t> kind = object.kind_of(id);
- const auto [entry, added] = numbers.try_emplace({kind.value_or(task->function), kind ? Value() : task->input, task.previous}, kinds_.size());
+    const auto [entry, added] = numbers.try_emplace(
+        {kind.value_or(task->function), kind ? Value() : task->input, task.previous},
+        kinds_.size());
     if (added) kinds_.emplace_back();
     kind_of_.resize(problem.size());
     kind_of_[id] = entry->second;

@@ -2,11 +2,11 @@
 
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filter/lzma.hpp>
-#include <boost/iostreams/filter/zstd.hpp>
 #include <boost/iostreams/filtering_streambuf.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include <cerrno>
 #include <cstring>
@@ -38,6 +38,33 @@ struct File : io::source {
   }
 };
 
+// Boost's own filter takes a cut-off stream for a whole one.
+class Unzstd : public io::multichar_input_filter {
+ public:
+  template <class Upstream>
+  std::streamsize read(Upstream& upstream, char* out, std::streamsize wanted) {
+    ZSTD_outBuffer output{out, static_cast<std::size_t>(wanted), 0};
+    while (output.pos < output.size) {
+      if (input_.pos == input_.size) {
+        const std::streamsize got = io::read(upstream, buffer_.data(), kBufferBytes);
+        input_ = {buffer_.data(), static_cast<std::size_t>(std::max<std::streamsize>(got, 0)), 0};
+        if (input_.size == 0 && missing_ == 0) break;
+      }
+      const std::size_t before = output.pos;
+      missing_ = ZSTD_decompressStream(context_.get(), &output, &input_);
+      if (ZSTD_isError(missing_) != 0 || (input_.size == 0 && output.pos == before))
+        throw std::runtime_error("zstd");
+    }
+    return output.pos == 0 ? -1 : static_cast<std::streamsize>(output.pos);
+  }
+
+ private:
+  std::shared_ptr<ZSTD_DCtx> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  std::string buffer_ = std::string(kBufferBytes, 0);
+  ZSTD_inBuffer input_{};
+  std::size_t missing_ = 0;
+};
+
 }  // namespace
 
 struct Source::Streams {
@@ -60,8 +87,7 @@ Source::Source(const std::string& path) : path_(path), streams_(std::make_unique
       "\xfd"
       "7zXZ\0"sv)
     chain.push(io::lzma_decompressor(kBufferBytes), kBufferBytes);
-  if (magic.starts_with("\x28\xb5\x2f\xfd"))
-    chain.push(io::zstd_decompressor(kBufferBytes), kBufferBytes);
+  if (magic.starts_with("\x28\xb5\x2f\xfd")) chain.push(Unzstd(), kBufferBytes);
   if (!chain.empty()) chain.push(file, kBufferBytes);
 }
 

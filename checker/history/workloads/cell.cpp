@@ -36,8 +36,7 @@ class CellObject final : public Object {
       const Access access = access_of(*problem[id].operation);
       if (!access.observes()) steps_[id].gives = token_of(access.gives);
       if (problem[id].known() || effect(id) == Effect::Idle) continue;
-      if (seen.emplace(*kind_of(id), problem[id].previous)
-              .second)
+      if (seen.emplace(*kind_of(id), problem[id].previous).second)
         unknown_givers_[steps_[id].gives].push_back(id);
     }
   }
@@ -62,7 +61,9 @@ class CellObject final : public Object {
                                 : Effect::Updates;
   }
 
-  std::optional<std::uint64_t> kind_of(TaskId task) override { return std::uint64_t{steps_[task].needs} << 32 | steps_[task].gives; }
+  std::optional<std::uint64_t> kind_of(TaskId task) override {
+    return std::uint64_t{steps_[task].needs} << 32 | steps_[task].gives;
+  }
 
   void consider(const Situation& situation) override {
     situation_ = situation;

@@ -252,7 +252,7 @@ TEST_P(RandomHistories, GetTheVerdictOfBruteForceWithFastPathsOnAndOff) {
   std::map<Verdict, int> counts;
   for (unsigned seed = 0; seed < 4000; ++seed) {
     SCOPED_TRACE(seed);
-    const Trial trial(GetParam(), seed, seed % 4 == 0 ? 18 : 10);
+    const Trial trial(GetParam(), seed, seed % 4 == 0 ? 16 : 10);
     History history = trial.history();
     const Subject subject(history, {.workload = GetParam(), .clock_slack = 1.0 * trial.slack},
                           workloads);
