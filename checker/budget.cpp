@@ -51,8 +51,9 @@ Limits Budget::narrowed(Limits part) const {
 }
 
 void Budget::with_threads(const std::function<void()>& work) const {
+  const int threads = limits_.threads;
+  if (threads == 0) return work();
   const int cores = tbb::info::default_concurrency();
-  const int threads = limits_.threads > 0 ? limits_.threads : cores;
   const tbb::global_control allow(tbb::global_control::max_allowed_parallelism,
                                   std::max(threads, cores));
   tbb::task_arena(threads).execute(work);
