@@ -84,7 +84,8 @@ std::string text_of(const Subject& subject, const Anomaly& anomaly, const Palett
                               : fmt::format("key {} is not linearizable", anomaly.key.brief()));
   text += fmt::format("\n\n{}\n{}\n", aligned(table), anomaly.explanation);
   for (const Fault& fault : faults_near(history, anomaly)) {
-    text += fmt::format("Nemesis, on line {}: {} {}\n", fault.at.line, fault.name.brief(),
+    text += fmt::format("Nemesis, on line {}: {}{}{}\n", fault.at.line, fault.name.brief(),
+                        fault.value.is_null() ? "" : " ",
                         fault.value.is_null() ? "" : fault.value.brief());
   }
   for (const std::string& hint : anomaly.hints) text += fmt::format("Hint: {}\n", hint);

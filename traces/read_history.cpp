@@ -141,8 +141,15 @@ class Reader {
 
   [[nodiscard]] std::string name_from(const Frames& batch, Syntax syntax) const {
     const std::string_view text = batch[batch.frames[0]];
-    if (syntax == Syntax::Lines)
-      return text.starts_with("r(") || text.starts_with("w(") ? "plume" : "jepsen-log";
+    if (syntax == Syntax::Lines) {
+      if (text.starts_with("r(") || text.starts_with("w(")) return "plume";
+      if (text.find(":invoke") != std::string_view::npos ||
+          text.find("jepsen") != std::string_view::npos)
+        return "jepsen-log";
+      throw LineError{batch.frames[0].line,
+                      "this is neither JSON, EDN, a Jepsen log nor Plume text; remove what "
+                      "precedes the first record"};
+    }
     const std::vector<std::string> whole;
     Record record(whole);
     try {

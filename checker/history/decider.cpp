@@ -118,10 +118,12 @@ Problem Decider::window(const std::vector<TaskId>& by_return, std::uint32_t firs
 
 bool Decider::refute(TaskId stuck, std::uint64_t moves) {
   const std::vector<TaskId> by_return = problem_.known_by_return();
-  const auto last = static_cast<std::uint32_t>(
+  const auto middle = static_cast<std::uint32_t>(
       std::find(by_return.begin(), by_return.end(), stuck) - by_return.begin());
   for (std::uint64_t size = 2;; size *= 4) {
-    const std::uint32_t first = last - std::min<std::uint64_t>(last, size);
+    // A search that looks ahead gets stuck before the return that is to blame.
+    const std::uint32_t first = middle - std::min<std::uint64_t>(middle, size);
+    const std::uint32_t last = std::min<std::uint64_t>(by_return.size() - 1, middle + size / 4);
     const Problem exact = window(by_return, first, last);
     // This one has far fewer configurations, with no counts and no chains.
     Problem loose = exact;
@@ -137,7 +139,7 @@ bool Decider::refute(TaskId stuck, std::uint64_t moves) {
       if (verdict == Verdict::Violation) return true;
       passes |= verdict == Verdict::Ok;
     }
-    if (first == 0 || size > moves || !passes) return false;
+    if ((first == 0 && last + 1 == by_return.size()) || size > moves || !passes) return false;
   }
 }
 

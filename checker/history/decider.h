@@ -1,7 +1,7 @@
 // Decides one problem, a limited effort at a time.
 //
 // A search finds a linearization quickly if there is one, but to exhaust it can take for ever. So
-// whenever it stalls, windows that end where it is stuck are searched too. A window is a
+// whenever it stalls, windows around where it is stuck are searched too. A window is a
 // relaxation: if it fails, so does the problem, and it is most of the explanation.
 #pragma once
 

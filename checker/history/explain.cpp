@@ -36,8 +36,7 @@ class Explainer {
     if (method_.judge(failing, moves, &culprit) != Verdict::Violation) return;
     anomaly_.culprit = failing[culprit].operation;
     std::string reason = workload_.complaint(failing, culprit);
-    if (reason.empty() && core_.size() <= kMostTold)
-      reason = possible_states(failing.starts_anywhere);
+    if (reason.empty() && core_.size() <= kMostTold) reason = possible_states(failing);
     const Operation& operation = *anomaly_.culprit;
     anomaly_.explanation += fmt::format(" Process {}'s {}, on line {}, cannot be placed{}.",
                                         subject_.history.processes[operation.process].brief(),
@@ -60,14 +59,16 @@ class Explainer {
   }
 
   // What the object can be while the culprit is under way, by the specification alone.
-  std::string possible_states(bool culprit_is_fixed) {
+  std::string possible_states(const Problem& failing) {
     const auto object = workload_.plain_object(core_);
     OrderSearch search(core_, *object, Care::Thorough, method_.budget);
     std::uint64_t moves = kEffort;
     if (search.run(moves) != OrderSearch::Status::Exhausted) return {};
     const Operation* const stuck =
         core_[search.pending().returning_at(search.furthest())].operation;
-    if (culprit_is_fixed && stuck != anomaly_.culprit) return {};
+    if (!any(failing.tasks,
+             [&](const Task& task) { return task.operation == stuck && !task.optional; }))
+      return {};
     anomaly_.culprit = stuck;
     std::set<std::string> states;
     for (const Object::State state : search.furthest_states())

@@ -140,6 +140,7 @@ void Linearizer::offer(TaskId task, Kind kind, bool for_first, std::vector<Move>
   const Task& self = problem_[task];
   if (!self.known() && after == config_.state && effects_[task] != Effect::Overwrites) return;
   if (task != returning() && !object_.worthwhile(task, after, for_first)) return;
+  if (object_.dooms(task, config_.state, after)) return;
   const auto does_as_well = [&](Move earlier) {
     if (earlier.kind != kind) return false;
     const Task& other = problem_[earlier.task];

@@ -48,8 +48,10 @@ class Object {
   // The one state for all that no task can observe, if there is such a state.
   virtual State unobserved() { return kIllegal; }
 
-  // The next two are asked about the situation that was last given here.
+  // The next three are asked about the situation that was last given here.
   virtual void consider(const Situation& /*situation*/) {}
+  // Whether this legal step leaves some other task impossible for good.
+  virtual bool dooms(TaskId /*task*/, State /*before*/, State /*after*/) { return false; }
   // Whether it can help to linearize this task before its return forces that. With `for_first`,
   // only making the first waiting task legal counts as help.
   virtual bool worthwhile(TaskId /*task*/, State /*after*/, bool /*for_first*/) { return true; }

@@ -75,15 +75,16 @@ std::vector<const Operation*> with_context(const Problem& core, const Problem& w
   }
   for (std::size_t i = 0; i < std::min(users.size(), kMostUsers); ++i) {
     const Task user = users[i];
+    Instant reset = 0;  // Whatever returned before this does not matter.
     for (auto source = whole.tasks.rbegin(); source != whole.tasks.rend(); ++source) {
-      if (source->ret >= core.begin || source->call > user.ret ||
+      if (source->ret >= core.begin || source->ret < reset || source->call > user.ret ||
           source->operation == user.operation ||
           !workload.feeds(*source->operation, *user.operation))
         continue;
       const bool needs_context = workload.replay({&source->operation, 1}, whole.initial) == 0;
 
       if (operations.insert(source->operation).second && needs_context) users.push_back(*source);
-      if (workload.resets(*source->operation)) break;
+      if (workload.resets(*source->operation)) reset = std::max(reset, source->call);
     }
   }
   return {operations.begin(), operations.end()};

@@ -66,15 +66,15 @@ class SpecifiedObject : public Object {
 
   void consider(const Situation& situation) override { waiting_ = situation.waiting; }
 
-  bool worthwhile([[maybe_unused]] TaskId task, [[maybe_unused]] State after,
-                  bool /*for_first*/) override {
+  bool dooms([[maybe_unused]] TaskId task, State /*before*/,
+             [[maybe_unused]] State after) override {
     if constexpr (requires { &Spec::rules_out; }) {
-      return !hints_ || !any(waiting_, [&](TaskId other) {
-        return other != task && !problem_[other].optional &&
-               Spec::rules_out(*states_[after], *problem_[other].operation);
-      });
+      return hints_ && any(waiting_, [&](TaskId other) {
+               return other != task && !problem_[other].optional &&
+                      Spec::rules_out(*states_[after], *problem_[other].operation);
+             });
     }
-    return true;
+    return false;
   }
 
   std::string describe([[maybe_unused]] State state) override {

@@ -1,5 +1,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/container/inlined_vector.h>
+#include <absl/container/node_hash_map.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -81,31 +83,71 @@ struct MultiRegister {
   }
 };
 
-// An unknown task is of use only until the last read of a value that it writes has returned.
-class MultiRegisterObject : public detail::SpecifiedObject<MultiRegister> {
+// A state is a token for each key, and all values that nobody reads share one. An unknown task is
+// of use only until the last read of a value that it writes has returned.
+class MultiRegisterObject final : public Object {
  public:
-  explicit MultiRegisterObject(const Problem& problem) : SpecifiedObject(problem, true) {
-    absl::flat_hash_map<std::pair<Value, Value>, Instant> last_read;
+  static constexpr std::size_t kMostKeys = 32;  // Past this, sparse states are smaller.
+
+  explicit MultiRegisterObject(const Problem& problem) : problem_(problem) {
     for (const Task& task : problem.tasks) {
       for (const Value step : MultiRegister::steps_of(*task.operation)) {
-        if (!task.known() || !MultiRegister::reads(step)) continue;
-        Instant& last = last_read[{step[1], step[2]}];
-        last = std::max(last, task.ret);
+        if (task.known() && MultiRegister::reads(step)) note_read(step, task);
       }
     }
     absl::flat_hash_set<std::pair<Value, TaskId>> kinds;
     for (const TaskId id : problem.ids()) {
-      if (problem[id].known()) continue;
-      Instant until = 0;
-      for (const Value step : problem[id]->input.items()) {
-        if (!MultiRegister::reads(step)) until = std::max(until, last_read[{step[1], step[2]}]);
-      }
-      if (until > 0 && kinds.emplace(problem[id]->input, problem[id].previous).second)
+      const Instant until = add_steps(problem[id]);
+      if (!problem[id].known() && until > 0 &&
+          kinds.emplace(problem[id]->input, problem[id].previous).second) {
         useful_.push_back({id, problem[id].call, until});
+      }
     }
   }
 
-  void consider(const Situation& situation) override { instant_ = situation.instant; }
+  [[nodiscard]] bool suits() const { return keys_.size() <= kMostKeys; }
+
+  State initial() override {
+    scratch_.assign(keys_.size(), kAny);
+    for (const auto& [key, place] : keys_) {
+      if (!problem_.starts_anywhere)
+        scratch_[place] = token_of(key, initial_for(key, problem_.initial));
+    }
+    return intern();
+  }
+
+  State step(State state, TaskId task) override {
+    scratch_ = *states_[state];
+    for (const auto [key, token, reads] : steps_of(task)) {
+      if (reads && scratch_[key] != token && scratch_[key] != kAny) return kIllegal;
+      scratch_[key] = token;
+    }
+    return scratch_ == *states_[state] ? state : intern();
+  }
+
+  Effect effect(TaskId task) override {
+    if (!MultiRegister::observes(*problem_[task].operation)) return Effect::Updates;
+    return problem_[task].known() ? Effect::Observes : Effect::Idle;
+  }
+
+  void consider(const Situation& situation) override {
+    instant_ = situation.instant;
+    waiting_ = situation.waiting;
+  }
+
+  // A value with only one source must not go while a read still needs it.
+  bool dooms(TaskId task, State before, State after) override {
+    return any(steps_of(task), [&](const Step& own) {
+      const Token lost = (*states_[before])[own.key];
+      if (lost <= kUnobserved || lost == (*states_[after])[own.key] || uses_[lost].sources > 1)
+        return false;
+      return uses_[lost].last_call > instant_ || any(waiting_, [&](TaskId other) {
+               return other != task && !problem_[other].optional &&
+                      any(steps_of(other),
+                          [&](const Step& step) { return step.reads && step.token == lost; });
+             });
+    });
+  }
 
   bool shortlist(std::vector<TaskId>& unknown) override {
     for (const auto& [task, from, until] : useful_) {
@@ -115,19 +157,90 @@ class MultiRegisterObject : public detail::SpecifiedObject<MultiRegister> {
   }
 
  private:
+  using Token = std::uint32_t;
+  using Tokens = absl::InlinedVector<Token, 4>;
+  static constexpr Token kAny = 0, kUnobserved = 1;
+
+  struct Step {
+    std::uint32_t key;
+    Token token;
+    bool reads;
+  };
   struct Use {
     TaskId task;
     Instant from;
     Instant until;
   };
 
+  struct TokenUse {
+    Instant last_call = 0;  // Of a read that must happen.
+    Instant last_return = 0;
+    int sources = 0;
+  };
+
+  [[nodiscard]] std::span<const Step> steps_of(TaskId task) const {
+    return std::span(steps_).subspan(starts_[task], starts_[task + 1] - starts_[task]);
+  }
+
+  void note_read(Value step, const Task& task) {
+    keys_.try_emplace(step[1], keys_.size());
+    const auto [entry, added] = tokens_.try_emplace({step[1], step[2]}, uses_.size());
+    if (added)
+      uses_.push_back(
+          {.sources = problem_.starts_anywhere || step[2] == initial_for(step[1], problem_.initial)
+                          ? 1
+                          : 0});
+    TokenUse& use = uses_[entry->second];
+    if (!task.optional) use.last_call = std::max(use.last_call, task.call);
+    use.last_return = std::max(use.last_return, task.ret);
+  }
+
+  [[nodiscard]] Token token_of(Value key, Value value) const {
+    const auto found = tokens_.find(std::pair(key, value));
+    return found == tokens_.end() ? kUnobserved : found->second;
+  }
+
+  // Returns when the last read of anything that it writes returns.
+  Instant add_steps(const Task& task) {
+    Instant until = 0;
+    for (const Value step : MultiRegister::steps_of(*task.operation)) {
+      const bool reads = MultiRegister::reads(step);
+      const auto key = keys_.find(step[1]);
+      if (key == keys_.end() || (reads && !task.known())) continue;
+      steps_.push_back({key->second, token_of(step[1], step[2]), reads});
+      TokenUse& use = uses_[steps_.back().token];
+      if (!reads)
+        use.sources = std::min(2, use.sources + (!task.known() && problem_.reuses_unknown ? 2 : 1));
+      until = std::max(until, use.last_return);
+    }
+    starts_.push_back(steps_.size());
+    return until;
+  }
+
+  State intern() {
+    const auto [entry, added] = numbers_.try_emplace(scratch_, states_.size());
+    if (added) states_.push_back(&entry->first);
+    return entry->second;
+  }
+
+  const Problem& problem_;
+  absl::flat_hash_map<Value, std::uint32_t> keys_;  // Those that somebody reads.
+  absl::flat_hash_map<std::pair<Value, Value>, Token> tokens_;
+  std::vector<TokenUse> uses_{2};  // By token.
+  std::vector<Step> steps_;
+  std::vector<std::size_t> starts_{0};
   std::vector<Use> useful_;
+  absl::node_hash_map<Tokens, State> numbers_;
+  std::vector<const Tokens*> states_;
+  Tokens scratch_;
   Instant instant_ = 0;
+  std::span<const TaskId> waiting_;
 };
 
 class MultiRegisterWorkload : public Specified<MultiRegister> {
   [[nodiscard]] std::unique_ptr<Object> fast_object(const Problem& problem) const override {
-    return std::make_unique<MultiRegisterObject>(problem);
+    auto object = std::make_unique<MultiRegisterObject>(problem);
+    return object->suits() ? std::move(object) : Specified::fast_object(problem);
   }
   [[nodiscard]] bool feeds(const Operation& source, const Operation& user) const override {
     return user.known() && any(source.input.items(), [&](Value write) {
