@@ -48,7 +48,8 @@ target_link_libraries(tsafe_explore PRIVATE absl::flat_hash_map Boost::headers f
 
 tsafe_library(tsafe_history checker/history checker/history/workloads)
 target_link_libraries(tsafe_history PUBLIC tsafe_checker
-                      PRIVATE absl::flat_hash_map absl::flat_hash_set Boost::headers fmt::fmt TBB::tbb)
+                      PRIVATE absl::flat_hash_map absl::flat_hash_set absl::node_hash_map absl::strings
+                      Boost::headers fmt::fmt TBB::tbb)
 
 tsafe_library(tsafe_models models models/*)
 target_link_libraries(tsafe_models PUBLIC tsafe_explore)

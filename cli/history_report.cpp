@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "checker/history/explain.h"
+#include "traces/import/record.h"
 
 namespace tsafe::cli {
 namespace {
@@ -30,14 +31,15 @@ std::string heading(const Subject& subject) {
                                  grouped(with(Outcome::Fail)), grouped(with(Outcome::Info)));
   if (!history.faults.empty()) text += ", " + counted(history.faults.size(), "nemesis event");
   if (subject.workload) {
-    text += fmt::format("\nLinearizability of a {}", subject.workload->name);
+    text += fmt::format("\nLinearizability, as {}", subject.workload->name);
     if (!subject.parts.empty() && !subject.parts[0].key.is_null())
-      text += fmt::format(", for each of {}", counted(subject.parts.size(), "key"));
+      text += fmt::format(", on {}", counted(subject.parts.size(), "key"));
     if (!subject.chosen.initial.empty())
-      text += ", starting from " + subject.parts[0].initial.brief();
+      text += ", starting from " + parse_json(subject.chosen.initial, *history.values).brief();
     text += subject.clock.order == Order::File ? ", in the file's order" : ", in order of time";
     if (subject.clock.slack > 0) text += fmt::format(" with a slack of {}", subject.clock.slack);
   }
+  for (const std::string& note : history.notes) text.append("\n").append(note);
   return text + "\n" + ignored_note(history, ignored_fields(history)) + "\n";
 }
 
@@ -70,7 +72,7 @@ std::string text_of(const Subject& subject, const Anomaly& anomaly, const Palett
       table.push_back({"", "", "", "(the last few; --minimal-out writes them all)"});
     if (i + kMostRows < operations.size() && !culprit) continue;
     const std::string words =
-        in_words(history, operation) + (operation.known() ? "" : " (outcome unknown)");
+        in_words(*subject.workload, operation) + (operation.known() ? "" : " (outcome unknown)");
     table.push_back({where(history, operation),
                      by_time ? fmt::format("{}-{}", operation.call.time.json(),
                                            operation.known() ? operation.ret.time.json() : "")

@@ -101,6 +101,7 @@ std::string json_of(const Subject& subject, const Judgement& judgement, double s
               {"independent", subject.chosen.independent},
               {"checks", Json::array({kLinearizability})},
               {"ignored_fields", ignored_fields(history)},
+              {"notes", history.notes},
               {"operations", history.operations.size()},
               {"keys", subject.parts.size()},
               {"keys_linearizable", judgement.keys_linearizable},

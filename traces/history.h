@@ -25,7 +25,7 @@ struct Moment {
 inline long double time_of(const Moment& moment) { return moment.time.as_number().value_or(0); }
 
 struct Operation {
-  Value input;   // The call's value.
+  Value input;   // The call's value. Absent if it has none.
   Value output;  // The return's. Null unless the outcome is Ok.
   Value key;     // Null where there are no keys.
   Moment call;
@@ -69,7 +69,9 @@ struct History {
   Order order = Order::File;  // What the file implies.
   bool timed = false;         // Every call and return has a time.
   bool shares_lines = false;  // So a line alone does not identify an event.
+  bool has_results = false;   // Some return has a value.
   std::set<std::string> ignored_fields;
+  std::vector<std::string> notes;  // On how it was read, for reports.
 
   // "history.edn:12"
   [[nodiscard]] std::string place(std::uint32_t line) const;

@@ -1,5 +1,7 @@
 #include "traces/read_history.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
@@ -35,9 +37,13 @@ std::vector<std::string> files_in(const std::string& path) {
   std::set<std::string> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
     const fs::path& folder = entry.path();
-    if (folder.filename().string().starts_with("client-") &&
-        fs::exists(folder / "operations.json")) {
-      files.insert(folder / "operations.json");
+    if (!folder.filename().string().starts_with("client-")) continue;
+    // A client that only watches has no such file.
+    for (const char* suffix : {"", ".gz", ".xz", ".zst"}) {
+      const std::string file = (folder / "operations.json").string() + suffix;
+      if (!fs::exists(file)) continue;
+      files.insert(file);
+      break;
     }
   }
   if (files.empty())
@@ -69,6 +75,11 @@ class Reader {
         history_.reject(error.line, error.message);
       }
     }
+    if (format_) format_->finish();
+    if (!options_.map.empty())
+      history_.notes.push_back(
+          fmt::format("Read with --map {}",
+                      values_.string(fmt::to_string(fmt::join(options_.map, " --map "))).json()));
     assembler_.finish(format_ ? format_->order : std::nullopt);
   }
 
@@ -83,7 +94,7 @@ class Reader {
   }
 
   void read_file(const std::string& file) {
-    Framer framer(file, syntax_for(options_.format), lines_);
+    Framer framer(file, syntax_for(options_.format), lines_, [&] { watch_(0); });
     // Reused in turn, since fresh memory is slow.
     std::vector<Batch> batches(2 * tbb::this_task_arena::max_concurrency());
     if (!framer.next(batches[0].frames)) return;

@@ -22,11 +22,12 @@ void add_field(std::string& text, const char* name, Value value) {
 
 void add_operation(std::string& text, const History& history, std::uint32_t number, bool call) {
   const Operation& operation = history.operations[number];
-  fmt::format_to(std::back_inserter(text), R"({{"type":"{}","process":{},"f":{},"value":{})",
+  fmt::format_to(std::back_inserter(text), R"({{"type":"{}","process":{},"f":{})",
                  call ? "invoke" : name_of(operation.outcome),
                  history.processes[operation.process].json(),
-                 history.values->string(history.function_of(operation)).json(),
-                 (call || !operation.known() ? operation.input : operation.output).json());
+                 history.values->string(history.function_of(operation)).json());
+  const Value value = call || !operation.known() ? operation.input : operation.output;
+  if (!value.absent()) text.append(",\"value\":").append(value.json());
   add_field(text, "key", operation.key);
   add_field(text, "time", (call ? operation.call : operation.ret).time);
   const auto stamped =

@@ -1,5 +1,6 @@
 #include "checker/history/explain.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -38,9 +39,9 @@ class Explainer {
     std::string reason = workload_.complaint(failing, culprit);
     if (reason.empty() && core_.size() <= kMostTold) reason = possible_states(failing);
     const Operation& operation = *anomaly_.culprit;
-    anomaly_.explanation += fmt::format(" Process {}'s {}, on line {}, cannot be placed{}.",
+    anomaly_.explanation += fmt::format(" Process {}'s {}, {}, cannot be placed{}.",
                                         subject_.history.processes[operation.process].brief(),
-                                        in_words(subject_.history, operation), operation.ret.line,
+                                        in_words(workload_, operation), where(operation.ret),
                                         reason.empty() ? "" : ": " + reason);
   }
 
@@ -49,9 +50,22 @@ class Explainer {
     hint_at_failure();
     hint_at_slack();
     hint_at_initial();
+    const auto paired = [](const Operation* operation) {
+      return operation->input.is_pair() || operation->output.is_pair();
+    };
+    if (part_.key.is_null() && all(part_.operations, paired)) {
+      anomaly_.hints.emplace_back(
+          "Every value is a pair. If that is [key value], use --independent.");
+    }
   }
 
  private:
+  [[nodiscard]] std::string where(const Moment& moment) const {
+    const History& history = subject_.history;
+    return history.parts.empty() ? fmt::format("on line {}", moment.line)
+                                 : fmt::format("at {}", history.place(moment.line));
+  }
+
   [[nodiscard]] bool fits(const Operations& operations, Clock clock, Value initial) const {
     std::uint64_t moves = kEffort;
     return method_.judge(problem_of(subject_.history, operations, clock, initial), moves) ==
@@ -94,9 +108,9 @@ class Explainer {
       operations.insert(std::lower_bound(operations.begin(), operations.end(), *at), &doubted);
       if (!fits(operations, subject_.clock, part_.initial)) continue;
       return anomaly_.hints.push_back(
-          fmt::format("These operations would fit if the {} that failed on line {} had been "
+          fmt::format("These operations would fit if the {} that failed {} had been "
                       "recorded as info. Record fail only for what surely did not happen.",
-                      in_words(subject_.history, doubted), doubted.ret.line));
+                      in_words(workload_, doubted), where(doubted.ret)));
     }
   }
 
@@ -141,15 +155,16 @@ class Explainer {
   void hint_at_initial() {
     for (const Operation* const operation : anomaly_.operations) {
       if (!operation->known()) continue;
-      for (const Value value : {operation->output, operation->input[0]}) {
-        if (value.absent() || value == part_.initial || !workload_.fault_in_initial(value).empty())
+      for (const Value value : {operation->output, operation->input[0], operation->output[0][2]}) {
+        if (value.absent() || value.is(Value::Kind::Map) || value == part_.initial ||
+            !workload_.fault_in_initial(value).empty())
           continue;
         if (!fits(anomaly_.operations, subject_.clock, value) ||
             !fits(start_up_to(operation), subject_.clock, value))
           continue;
         return anomaly_.hints.push_back(fmt::format(
             "These operations would fit with --initial '{}'. Did the test start from that?",
-            value.brief()));
+            absl::StrReplaceAll(value.brief(), {{"'", "'\\''"}})));
       }
     }
   }
@@ -170,10 +185,11 @@ class Explainer {
 
 }  // namespace
 
-std::string in_words(const History& history, const Operation& operation) {
-  std::string words = history.function_of(operation);
+std::string in_words(const Workload& workload, const Operation& operation) {
+  if (std::string told = workload.tell(operation); !told.empty()) return told;
+  std::string words = workload.functions[operation.function];
   const bool echoed = operation.output == operation.input;
-  const bool asks = words == "read" || words == "get" || words == "dequeue" || words == "pop";
+  const bool asks = tsafe::asks(words);
   if (!asks && !operation.input.is_null() && (echoed || words != "txn" || !operation.known()))
     words.append(" ").append(operation.input.brief());
   if (operation.known() && (asks || (!echoed && !operation.output.is_null())))

@@ -11,6 +11,6 @@ Anomaly explain_failure(const Subject& subject, const Part& part, const Problem&
                         Problem failing, const Method& method);
 
 // "write 3", "read -> 3"
-std::string in_words(const History& history, const Operation& operation);
+std::string in_words(const Workload& workload, const Operation& operation);
 
 }  // namespace tsafe

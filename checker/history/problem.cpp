@@ -27,7 +27,8 @@ void rank_by_time(std::vector<Task>& tasks, const History& history, double slack
     edges.push_back({time_of(tasks[id]->ret) + slack, id, true});
     if (edges.back().time < call)
       history.reject(tasks[id]->ret.line,
-                     "this operation returns before its call; use --order file or --clock-slack");
+                     "this operation returns before its call; correct its times, or allow for that "
+                     "with --clock-slack");
   }
   tbb::parallel_sort(edges, [](const Edge& a, const Edge& b) {
     return std::tie(a.time, a.ret, a.task) < std::tie(b.time, b.ret, b.task);

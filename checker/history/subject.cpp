@@ -17,7 +17,7 @@ bool looks_independent(const History& history) {
   bool seen = false;
   for (const Operation& operation : history.operations) {
     if (!operation.input.is_pair() || !operation.key.is_null()) return false;
-    seen |= history.function_of(operation) == "read" && operation.input[1].is_null();
+    seen |= asks(history.function_of(operation)) && operation.input[1].is_null();
   }
   return seen;
 }
@@ -36,6 +36,17 @@ void unwrap_keys(History& history) {
       history.reject(operation.ret.line,
                      fmt::format("with independent keys, this value must be [{} value]",
                                  operation.key.brief()));
+    }
+  }
+}
+
+// Some writers leave out null. But if no return has a value, it more likely has another name.
+void require_results(const History& history) {
+  if (history.has_results || history.ignored_fields.empty()) return;
+  for (const Operation& operation : history.operations) {
+    if (operation.known() && asks(history.function_of(operation))) {
+      history.reject(operation.ret.line,
+                     "no return has a value; if that has another name, use --map");
     }
   }
 }
@@ -161,6 +172,7 @@ Subject::Subject(History& history, const Interpretation& given, const Workloads&
   if (!workload) return;
 
   chosen.workload = workload->name;
+  require_results(history);
   const std::vector<std::size_t> numbers = numbers_in(*workload, history);
   for (Operation& operation : history.operations) operation.function = numbers[operation.function];
   history.functions = workload->functions;

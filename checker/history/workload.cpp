@@ -2,6 +2,21 @@
 
 namespace tsafe {
 
+std::string fault_in_argument(const Operation& operation) {
+  const auto& [input, output] = std::tie(operation.input, operation.output);
+  if (input.absent()) return "this call has no value; if that has another name, use --map";
+  const bool acknowledges = output.is_null() || output.is(Value::Kind::Boolean) ||
+                            output == Value::integer(0) || output == Value::word("") ||
+                            output == Value::word("ok") || output == Value::word("OK");
+  const bool differs =
+      output != input && !acknowledges && (input.is_null() || input.kind() == output.kind());
+  return differs ? "the reply does not match the call: it has another value" : "";
+}
+
+bool asks(const std::string& function) {
+  return function == "read" || function == "get" || function == "dequeue" || function == "pop";
+}
+
 std::size_t Workload::keep_feeders(const Problem& problem, TaskSet& kept) const {
   std::vector<TaskId> users;
   std::vector<TaskId> left_out;

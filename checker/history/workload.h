@@ -18,6 +18,13 @@ struct Decision {
   TaskId culprit = kNoTask;  // A known task near the failure.
 };
 
+// For an operation that only hands over a value: whether that is missing, or the reply tells of
+// another. An acknowledgement such as true or "ok" tells of none.
+std::string fault_in_argument(const Operation& operation);
+
+// Whether operations of this name return what they find, and take no argument.
+bool asks(const std::string& function);
+
 // To define one, write a specification: see specification.h.
 class Workload {
  public:
@@ -67,6 +74,8 @@ class Workload {
   virtual std::size_t keep_feeders(const Problem& problem, TaskSet& kept) const;
   // Whether a kept task needs feeders that are called after it has returned.
   [[nodiscard]] virtual bool pairs_tasks() const { return false; }
+  // The operation in words, where its values are too long to show.
+  [[nodiscard]] virtual std::string tell(const Operation& /*operation*/) const { return {}; }
   // A better reason than the general one why the problem fails.
   [[nodiscard]] virtual std::string complaint(const Problem& /*problem*/,
                                               TaskId /*culprit*/) const {

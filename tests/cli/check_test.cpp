@@ -68,6 +68,12 @@ TEST(Check, RealTimeComesFromIndexThenTimeThenTheFile) {
   EXPECT_EQ(check(one_process, "--clock-slack 100").code, 1);
 }
 
+TEST(Check, WholeOperationsMayComeInAnyOrder) {
+  const std::string write = "{:process 0 :f :write :input 1 :call 1 :return 2}";
+  EXPECT_EQ(check("{:process 0 :f :read :output 1 :call 2 :return 3}" + write).code, 0);
+  EXPECT_EQ(check("{:process 0 :f :read :output nil :call 2 :return 3}" + write).code, 1);
+}
+
 TEST(Check, HintsAtAFaultyHarness) {
   EXPECT_THAT(
       check(edn({"0 invoke write 3", "1 invoke read", "0 fail write 3", "1 ok read 3"})).out,
@@ -119,6 +125,22 @@ TEST(Check, RefusesWhatItCannotJudge) {
             "the reply does not match the call"},
            {edn({"0 ok write 1"}), "", "needs real-time order"},
            {kWrite1 + edn({"0 invoke read nil :key 1"}), "", "h.edn:3: some operations have a key"},
+           {"{:type :invoke :f :write :val 1}", "", "h.edn:1: this call has no value"},
+           {"{:f :write :input 1 :call 1 :return 2}\n{:f :read :result 2 :call 3 :return 4}", "",
+            "h.edn:2: no return has a value"},
+           {kWrite1, "--map key=/d/kye", "--map key=/d/kye finds nothing"},
+           {edn({"0 invoke write 1", "0 ok write 2"}), "", "the reply does not match the call"},
+           {edn({"0 invoke put nil", "0 ok put 1"}), "", "the reply does not match the call"},
+           {edn({"0 invoke cas [1 2]", "0 ok cas \"false\""}), "", "the reply to a cas must be"},
+           {edn({"0 invoke get :a"}), "", "this takes no argument"},
+           {edn({"0 invoke put [:a 1]", "0 ok put [:a 1]", "0 invoke get [:b nil]",
+                 "0 ok get [:a 1]"}),
+            "", "h.edn:4: with independent keys"},
+           {"{:f :write :input 1 :call 1 :type :ok}", "", "has no 'return' time"},
+           {"{:process 0 :f :write :input 1 :call 1 :return 9}\n{:process 0 :f :read :call 2 "
+            ":return 3}",
+            "", "h.edn:2: process 0 calls again"},
+           {"0 :invoke :write 1 0 :ok :write 1", "", "more than one event"},
            {kWrite1, "--order time", "h.edn:1: ordering by time needs a time"},
            {kWrite1, "--workload regster", "choose from register"},
            {kWrite1, "--initial x", "--initial must be JSON"},
@@ -149,6 +171,7 @@ TEST(Check, OverSeveralFilesTheWorstOutcomeWins) {
 
 TEST(Check, AHardHistoryEndsAtTheTimeLimit) {
   std::vector<std::string> events;
+  events.reserve(240);
   for (int i = 0; i < 60; ++i) events.push_back(sentence("{} invoke push {}", i, i % 30));
   for (int i = 0; i < 60; ++i) events.push_back(sentence("{} ok push", i));
   for (int i = 0; i < 60; ++i)

@@ -16,6 +16,7 @@ expect() { # CODE PATTERN COMMAND...
 }
 
 capped() { (ulimit -v "$1" && "${@:2}"); }
+on_silent_pipe() { timeout 2 "$@" < <(sleep 3); }
 to_full_disk() { "$@" >/dev/full; }
 within_kilobytes() { # LIMIT COMMAND...
   local peak
@@ -34,5 +35,6 @@ expect 0 peak within_kilobytes $((100 * 1024)) "$tsafe" "${endless[@]}" --memory
 expect 0 peak within_kilobytes $((80 * 1024)) "$tsafe" explore 2pc --transactions 2 --crashes 2 --memory-limit 80M
 # 24 bytes for each of its 10,340,352 states.
 expect 0 peak within_kilobytes 242352 "$tsafe" explore two-phase --participants 9 --no-symmetry --threads 2
+expect 3 "time limit" on_silent_pipe "$tsafe" check - --time-limit 0.1
 expect 2 "cannot write" to_full_disk "$tsafe" explore two-phase
 exit $((failures > 0))

@@ -143,26 +143,27 @@ TEST(Import, BrokenInputNamesFileLineAndCause) {
   const std::string call = "{\"type\":\"invoke\",\"process\":0,\"f\":\"read\"}\n";
   const std::string ret = "{\"type\":\"ok\",\"process\":0,\"f\":\"read\"}\n";
   const std::string deep = std::string(100, '[') + std::string(100, ']');
-  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {call + "{\"type\":\"ok\",\"pro", "in:2: this record is cut off"},
-           {call + "{\"type\":\"ok\",\n" + call, "in:2: this record is cut off"},
-           {"[" + call, "in:2: the file is cut off"},
-           {call + "oops\n" + ret, "in:2: expected a record"},
-           {call + "{\"type\":\"ok\",}", "in:2: invalid JSON"},
-           {call + "{\"type\":\"done\"}", "in:2: unknown type \"done\""},
-           {call + "{\"process\":0}", "in:2: this record has no 'type'"},
-           {call + "{\"type\":\"ok\",\"type\":\"fail\"}", "in:2: the field 'type' appears twice"},
-           {call + ret + ret, "in:3: process 0 returns without a call"},
-           {ret + call, "in:1: this return has no call"},
-           {call + call, "in:2: process 0 calls again while its call on line 1 is open"},
-           {call + replaced(ret, "read", "write"), "in:2: this return does not match its call"},
-           {call + "{\"value\":" + deep + "}\n" + call, "limit of 64"},
-           {"{:type :invoke}\n{:value " + deep + "}\n{}", "in:2: it nests deeper"},
-           {"{:type :invoke :value 99999999999999999999}", "in:1: a number is malformed"},
-           {"{:type :invoke :value}", "in:1: invalid EDN"},
-           {"{\"type\":\"invoke\",\"time\":\"noon\"}", "in:1: the time \"noon\""},
-           {"INFO jepsen.util - 0 :invoke :read nil\nINFO jepsen.core - Worker 0 done", "in:2: "},
-           {std::string("\xFF\xFE{\0", 4), "in:1: this is UTF-16"}}) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {call + "{\"type\":\"ok\",\"pro", "in:2: this record is cut off"},
+      {call + "{\"type\":\"ok\",\n" + call, "in:2: this record is cut off"},
+      {"[" + call, "in:2: the file is cut off"},
+      {call + "oops\n" + ret, "in:2: expected a record"},
+      {call + "{\"type\":\"ok\",}", "in:2: invalid JSON"},
+      {call + "{\"type\":\"done\"}", "in:2: unknown type \"done\""},
+      {call + "{\"process\":0}", "in:2: this record has no 'type'"},
+      {call + "{\"type\":\"ok\",\"type\":\"fail\"}", "in:2: the field 'type' appears twice"},
+      {call + ret + ret, "in:3: process 0 returns without a call"},
+      {ret + call, "in:1: this return has no call"},
+      {call + call, "in:2: process 0 calls again while its call on line 1 is open"},
+      {call + replaced(ret, "read", "write"), "in:2: this return does not match its call"},
+      {call + "{\"value\":" + deep + "}\n" + call, "limit of 64"},
+      {"{:type :invoke}\n{:value " + deep + "}\n{}", "in:2: it nests deeper"},
+      {"{:type :invoke :value 99999999999999999999}", "in:1: a number is malformed"},
+      {"{:type :invoke :value}", "in:1: invalid EDN"},
+      {"{\"type\":\"invoke\",\"time\":\"noon\"}", "in:1: the time \"noon\""},
+      {"INFO jepsen.util - 0 :invoke :read nil\nINFO jepsen.core - Worker 0 done", "in:2: "},
+      {std::string("\xFF\xFE{\0", 4), "in:1: this is UTF-16"}};
+  for (const auto& [text, message] : cases) {
     const Ran ran = convert(text);
     EXPECT_EQ(ran.code, 2) << text;
     EXPECT_THAT(ran.err, HasSubstr(message)) << text;

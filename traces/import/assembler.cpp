@@ -4,7 +4,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
+#include <utility>
 
 namespace tsafe {
 namespace {
@@ -82,9 +83,14 @@ void Assembler::note_index(const Event& event) {
   last_index_ = event.index.as_integer();
 }
 
+void Assembler::note_time(std::uint32_t line, Value time) {
+  has_times_ |= !time.absent();
+  if (time.absent() && untimed_line_ == 0) untimed_line_ = line;
+}
+
 Operation& Assembler::begin(const Event& event) {
-  timed_ &= !event.time.absent();
-  return history_.operations.emplace_back(Operation{.input = event.value.or_else(Value::null()),
+  note_time(event.line, event.time);
+  return history_.operations.emplace_back(Operation{.input = event.value,
                                                     .output = Value::null(),
                                                     .key = event.key.or_else(Value::null()),
                                                     .call = moment(event.line, event.time),
@@ -98,7 +104,8 @@ void Assembler::complete(std::uint32_t number, const Event& event, Value output,
   operation.ret = moment(event.line, time);
   if (operation.known()) {
     operation.output = output.or_else(Value::null());
-    timed_ &= !time.absent();
+    note_time(event.line, time);
+    history_.has_results |= !output.absent();
   }
   if (!event.timestamps.read.is_null() || !event.timestamps.commit.is_null()) {
     history_.timestamps.emplace_back(number, event.timestamps);
@@ -151,16 +158,61 @@ void Assembler::add_fragment(const Event& event) {
   fragments_[entry->second].push_back(event.value);
 }
 
+// Their records may come in any order, but the checker takes a process's order from the events'.
+void Assembler::order_whole_operations() {
+  std::vector<Operation>& operations = history_.operations;
+  const auto overlapping = [&]() -> std::pair<const Operation*, const Operation*> {
+    std::vector<const Operation*> latest(history_.processes.size());
+    for (const Operation& operation : operations) {
+      if (history_.processes[operation.process].is_null() || operation.outcome == Outcome::Fail)
+        continue;
+      const Operation*& previous = latest[operation.process];
+      if (previous != nullptr && time_of(operation.call) < time_of(previous->ret))
+        return {previous, &operation};
+      if (operation.known()) previous = &operation;
+    }
+    return {};
+  };
+  if (overlapping().first == nullptr) return;
+
+  const auto interval = [](const Operation& o) {
+    return std::pair(time_of(o.call), o.known() ? time_of(o.ret) : HUGE_VALL);
+  };
+  std::stable_sort(
+      operations.begin(), operations.end(),
+      [&](const Operation& a, const Operation& b) { return interval(a) < interval(b); });
+  std::vector<std::uint32_t> places(operations.size());
+  for (std::uint32_t i = 0; i < operations.size(); ++i) {
+    places[operations[i].call.event / 2] = i;
+    operations[i].call.event = 2 * i + 1;
+    operations[i].ret.event = 2 * i + 2;
+  }
+  for (auto& [number, timestamps] : history_.timestamps) number = places[number];
+  if (const auto [busy, next] = overlapping(); busy != nullptr) {
+    history_.reject(
+        next->call.line,
+        fmt::format("process {} calls again before its operation at {} has returned; give each "
+                    "client its own process, or none",
+                    history_.processes[busy->process].brief(), history_.place(busy->call.line)));
+  }
+}
+
 void Assembler::finish(std::optional<Order> order) {
   for (const auto& [number, steps] : fragments_) {
     history_.operations[number].input = history_.operations[number].output =
         history_.values->list(steps);
   }
+  history_.timed = untimed_line_ == 0;
+  if (order == Order::Time) order_whole_operations();
   std::sort(history_.timestamps.begin(), history_.timestamps.end(),
             [](const auto& a, const auto& b) { return a.first < b.first; });
-  history_.timed = timed_;
+
   // Real Jepsen files have `time` running slightly backwards, so a rising index comes first.
-  history_.order = order.value_or(indexed_ || !timed_ ? Order::File : Order::Time);
+  history_.order = order.value_or(indexed_ || !history_.timed ? Order::File : Order::Time);
+  if (!order && !indexed_ && has_times_ && !history_.timed) {
+    history_.notes.push_back(
+        fmt::format("Line {} has no time, so times do not order this history.", untimed_line_));
+  }
   if (declares_sessions_ || uncalled_line_ != 0) history_.order = Order::Session;
 }
 

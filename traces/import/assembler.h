@@ -31,6 +31,8 @@ class Assembler {
   std::uint16_t function_of(const Event& event);
   Moment moment(std::uint32_t line, Value time);
   void note_index(const Event& event);
+  void note_time(std::uint32_t line, Value time);
+  void order_whole_operations();
 
   History& history_;
   absl::flat_hash_map<Value, std::uint32_t> processes_;
@@ -42,11 +44,12 @@ class Assembler {
   std::uint32_t events_ = 0;
   std::uint32_t last_line_ = 0;
   std::uint32_t uncalled_line_ = 0;  // Of the first return without a call.
+  std::uint32_t untimed_line_ = 0;   // Of the first event that needs a time and has none.
   std::optional<std::int64_t> session_;
   std::optional<std::int64_t> last_index_;
   bool has_calls_ = false;
   bool indexed_ = true;
-  bool timed_ = true;
+  bool has_times_ = false;
   bool declares_sessions_ = false;
 };
 

@@ -5,9 +5,11 @@
 #include <absl/strings/str_split.h>
 #include <absl/time/time.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include "traces/import/formats.h"
 #include "traces/input_error.h"
@@ -117,7 +119,11 @@ class EventReader {
       event.return_time = time_from(get(Return), values_);
       if (event.time.absent()) throw InputError("this operation has no 'call' time");
       if (!type.is_null()) set_type(event, type);
-      if (event.return_time.absent() && event.outcome == Outcome::Ok) event.outcome = Outcome::Info;
+      if (event.return_time.absent() && event.outcome == Outcome::Ok) {
+        if (!type.is_null() && event.type == Event::Type::Return)
+          throw InputError("this operation is ok, but has no 'return' time");
+        event.outcome = Outcome::Info;
+      }
       event.type = Event::Type::Whole;
     } else {
       event.value = get(Argument);
@@ -126,6 +132,15 @@ class EventReader {
       if (!is_nemesis(event.process)) set_type(event, type);
     }
     if (is_nemesis(event.process)) event.type = Event::Type::Fault;
+  }
+
+  // A misspelt pointer would turn every value into null.
+  void require_mapped_fields() const {
+    for (int field = 0; field < kFields; ++field) {
+      if (mapping_.paths[field] == std::vector{kNames[field]} || (*found_)[field]) continue;
+      throw InputError(fmt::format("--map {}=/{} finds nothing that this format uses",
+                                   kNames[field], fmt::join(mapping_.paths[field], "/")));
+    }
   }
 
  private:
@@ -137,6 +152,7 @@ class EventReader {
 
   [[nodiscard]] Value mapped(const Record& record, Field field) const {
     const Value value = mapping_.follow(record[slots_[field]], field, 1);
+    if (!value.absent() && !(*found_)[field]) (*found_)[field] = true;
     for (const auto& [renamed, theirs, ours] : mapping_.renames) {
       if (renamed != field) continue;
       if (value.is(Value::Kind::String) ? value.text() == theirs : value.json() == theirs)
@@ -151,6 +167,8 @@ class EventReader {
   ValuePool& values_;
   std::vector<std::string> fields_;
   std::array<std::size_t, kFields> slots_{};
+  std::shared_ptr<std::array<std::atomic<bool>, kFields>> found_ =
+      std::make_shared<std::array<std::atomic<bool>, kFields>>();
 };
 
 }  // namespace
@@ -194,7 +212,11 @@ bool is_whole_operation(Value record, const std::vector<std::string>& map) {
 Format event_format(bool whole_operations, const std::vector<std::string>& map, ValuePool& values) {
   const EventReader reader(whole_operations, map, values);
   return {whole_operations ? "operations" : "jepsen",
-          whole_operations ? std::optional(Order::Time) : std::nullopt, reader.fields(), reader};
+          whole_operations ? std::optional(Order::Time) : std::nullopt,
+          reader.fields(),
+          reader,
+          {},
+          [reader] { reader.require_mapped_fields(); }};
 }
 
 // "INFO jepsen.util - 3 :info :cas :timed-out", perhaps with an error after the value.
@@ -209,6 +231,11 @@ Format jepsen_log_format(ValuePool& values) {
                 parse_edn(dash == std::string_view::npos ? line : line.substr(dash + 1), values);
             if (words.size() < 4)
               throw InputError("expected a line like 'INFO jepsen.util - 3 :ok :read 1'");
+            for (const char* type : {"invoke", "ok", "fail", "info"}) {
+              if (std::find(words.begin() + std::min<std::ptrdiff_t>(5, std::ssize(words)),
+                            words.end(), Value::word(type)) != words.end())
+                throw InputError("this line holds more than one event");
+            }
             Event& event = events.emplace_back(
                 Event{.process = words[0], .function = words[2], .value = words[3]});
             set_type(event, words[1]);

@@ -22,6 +22,7 @@ struct Format {
   std::vector<std::string> fields;  // The top-level ones that it reads. None for the whole record.
   std::function<void(const Record&, Events&)> from_record;
   std::function<void(std::string_view, Events&)> from_line;
+  std::function<void()> finish = [] {};
 };
 
 // Jepsen's calls and returns, or one record for each operation. Each of `map` is FIELD=/POINTER, or

@@ -33,8 +33,9 @@ constexpr auto kStructural = [] {
 
 }  // namespace
 
-Framer::Framer(const std::string& path, std::optional<Syntax> syntax, std::uint32_t lines_before)
-    : source_(path), line_(lines_before + 1) {
+Framer::Framer(const std::string& path, std::optional<Syntax> syntax, std::uint32_t lines_before,
+               const Source::Idle& idle)
+    : source_(path, idle), line_(lines_before + 1) {
   fill();
   if (text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
   if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF") || text_.find('\0') < 2) {

@@ -41,7 +41,8 @@ class Framer {
   static constexpr int kDeepestNesting = 64;
 
   // Tells the syntax from the first bytes, unless it is given. Lines count on from `lines_before`.
-  Framer(const std::string& path, std::optional<Syntax> syntax, std::uint32_t lines_before);
+  Framer(const std::string& path, std::optional<Syntax> syntax, std::uint32_t lines_before,
+         const Source::Idle& idle);
 
   [[nodiscard]] Syntax syntax() const { return syntax_; }
   [[nodiscard]] std::uint32_t line() const { return line_; }

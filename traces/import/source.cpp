@@ -5,6 +5,7 @@
 #include <boost/iostreams/filtering_streambuf.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -25,12 +26,14 @@ constexpr std::streamsize kBufferBytes = 1 << 16;
 struct File : io::source {
   int descriptor;
   std::string head;
+  Source::Idle idle;
 
   std::streamsize read(char* out, std::streamsize wanted) {
     const auto from_head = static_cast<std::streamsize>(head.copy(out, wanted));
     head.erase(0, from_head);
     std::streamsize got = from_head;
     for (ssize_t more = 1; got < wanted && more != 0; got += more) {
+      for (pollfd ready{descriptor, POLLIN}; poll(&ready, 1, 50) <= 0;) idle();
       more = ::read(descriptor, out + got, wanted - got);
       if (more < 0) throw std::runtime_error(std::strerror(errno));
     }
@@ -72,8 +75,10 @@ struct Source::Streams {
   io::filtering_istreambuf decompressed;
 };
 
-Source::Source(const std::string& path) : path_(path), streams_(std::make_unique<Streams>()) {
+Source::Source(const std::string& path, const Idle& idle)
+    : path_(path), streams_(std::make_unique<Streams>()) {
   File& file = streams_->file;
+  file.idle = idle;
   file.descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file.descriptor < 0) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
   std::string magic;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -10,8 +11,12 @@ namespace tsafe {
 // Throws InputError.
 class Source {
  public:
+  // Called every so often while a pipe or a terminal is silent. It may throw to stop.
+  using Idle = std::function<void()>;
+
   // "-" is standard input.
-  explicit Source(const std::string& path);
+  explicit Source(
+      const std::string& path, const Idle& idle = [] {});
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source();

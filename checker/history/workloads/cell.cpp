@@ -127,8 +127,7 @@ class CellObject final : public Object {
     };
     for (const TaskId task : for_first ? situation_.waiting.first(1) : situation_.waiting)
       add_need(task);
-    for (std::size_t i = 0; i < closure.values.size();
-         ++i) {  // NOLINT(modernize-loop-convert): it grows.
+    for (std::size_t i = 0; i < closure.values.size(); ++i) {
       const Token value = closure.values[i];
       for (const TaskId task : situation_.waiting) {
         if (steps_[task].gives == value) add_need(task);
@@ -159,6 +158,14 @@ bool Access::apply(Value& value) const {
 Access compare_and_set(Value expected, Value replacement, const Operation& operation) {
   if (operation.output == Value::boolean(false)) return {.needs = expected, .differs = true};
   return {expected, replacement};
+}
+
+std::string fault_in_cas(const Operation& operation) {
+  if (!operation.input.is_pair()) return "cas takes [expected, new]";
+  const Value output = operation.output;
+  const bool clear = output.is_null() || output.is(Value::Kind::Boolean) ||
+                     output == operation.input || output == Value::word("ok");
+  return clear ? "" : "the reply to a cas must be true, false, or its own arguments";
 }
 
 std::unique_ptr<Object> cell_object(const Problem& problem, Value initial,

@@ -22,6 +22,8 @@ struct Access {
 // A compare-and-set that returns false has seen that the value differs.
 Access compare_and_set(Value expected, Value replacement, const Operation& operation);
 
+std::string fault_in_cas(const Operation& operation);
+
 std::unique_ptr<Object> cell_object(const Problem& problem, Value initial,
                                     Access (*access_of)(const Operation&));
 

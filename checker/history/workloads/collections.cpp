@@ -18,9 +18,9 @@ struct Collection {
   using State = Container;
 
   static std::string fault_in(const Operation& operation) {
-    return operation.function == Insert && operation.input.is_null()
-               ? "null cannot be inserted, since it stands for empty"
-               : "";
+    if (operation.function == Remove) return {};
+    return operation.input == Value::null() ? "null cannot be inserted, since it stands for empty"
+                                            : fault_in_argument(operation);
   }
   static std::string fault_in_initial(Value given) {
     return given.is_null() || given.is(Value::Kind::List) ? "" : "a list";

@@ -186,10 +186,43 @@ struct Etcd {
   }
 };
 
+std::string told_range(Value range) {
+  std::string words = fmt::format("range {}", range.field("Start").brief());
+  if (!text(range, "End").empty()) words += fmt::format(" to {}", range.field("End").brief());
+  if (number(range, "Revision") != 0)
+    words += fmt::format(" at revision {}", number(range, "Revision"));
+  return words;
+}
+
+class EtcdWorkload : public Specified<Etcd> {
+  [[nodiscard]] std::string tell(const Operation& operation) const override {
+    const Value txn = operation.input.field("Txn");
+    std::string words =
+        operation.function == Range ? told_range(operation.input.field("Range")) : "txn";
+    for (const Value condition : txn.field("Conditions").items()) {
+      words += fmt::format(" if {} is at {}", condition.field("Key").brief(),
+                           number(condition, "ExpectedRevision"));
+    }
+    const bool failed = operation.output.field("Txn").field("Failure") == Value::boolean(true);
+    if (failed) words += ", else";
+    for (const Value step :
+         txn.field(failed ? "OperationsOnFailure" : "OperationsOnSuccess").items()) {
+      const std::string type = text(step, "Type");
+      words += type == "range-operation" ? fmt::format(" {}", told_range(step.field("Range")))
+               : type == "put-operation"
+                   ? fmt::format(" put {}", step.field("Put").field("Key").brief())
+                   : fmt::format(" delete {}", step.field("Delete").field("Key").brief());
+    }
+    return operation.known()
+               ? fmt::format("{} -> revision {}", words, number(operation.output, "Revision"))
+               : words;
+  }
+};
+
 }  // namespace
 
 void add_etcd_workload(Workloads& workloads) {
-  workloads.push_back(std::make_shared<Specified<Etcd>>());
+  workloads.push_back(std::make_shared<EtcdWorkload>());
 }
 
 }  // namespace tsafe

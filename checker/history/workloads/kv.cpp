@@ -33,8 +33,10 @@ struct Kv {
   static constexpr auto kName = "kv";
   static constexpr std::array kFunctions{"get", "put", "append", "cas", "delete"};
 
+  enum class Known { No, Yes };
+
   struct State {
-    bool known = true;
+    Known known = Known::Yes;
     Value other;  // If it is no string.
     std::string text;
 
@@ -43,7 +45,7 @@ struct Kv {
       return is_text(value) ? other.absent() && text == value.text() : other == value;
     }
     void set(Value value) {
-      known = true;
+      known = Known::Yes;
       other = is_text(value) ? Value() : value;
       text = value.text();
     }
@@ -51,8 +53,14 @@ struct Kv {
 
   static std::string fault_in(const Operation& operation) {
     if (operation.function == Append && !is_text(operation.input)) return "append takes a string";
-    return operation.function == Cas && !operation.input.is_pair() ? "cas takes [expected, new]"
-                                                                   : "";
+    if (operation.function == Put || operation.function == Append)
+      return fault_in_argument(operation);
+    if (operation.function == Cas) return fault_in_cas(operation);
+    const bool keyed_by_value =
+        operation.key.is_null() && !operation.input.is_null() && operation.input != Value::word("");
+    return keyed_by_value ? "this takes no argument; put the key in 'key', or use --independent or "
+                            "--map key=/POINTER"
+                          : "";
   }
 
   static State initial(Value given) {
@@ -60,18 +68,20 @@ struct Kv {
     state.set(normal(given));
     return state;
   }
-  static State anything() { return {.known = false}; }
+  static State anything() { return {.known = Known::No}; }
 
   static bool apply(State& state, const Operation& operation) {
+    const bool known = state.known == Known::Yes;
     if (operation.function == Append) {
-      if (state.known) state.text += operation.input.text();
+      if (known) state.text += operation.input.text();
       return state.other.absent();
     }
     const Access access = kv_access(operation);
-    if (!access.needs.absent() && state.known && state.holds(access.needs) == access.differs)
+    if (!access.needs.absent() && known && state.holds(access.needs) == access.differs)
       return false;
     if (!access.gives.absent()) state.set(access.gives);
-    if (!state.known && !access.needs.absent() && !access.differs) state.set(access.needs);
+    if (!known && access.gives.absent() && !access.needs.absent() && !access.differs)
+      state.set(access.needs);
     return true;
   }
 

@@ -36,10 +36,8 @@ struct Register : CellSpec<register_access> {
   static constexpr std::array kFunctions{"read", "write"};
 
   static std::string fault_in(const Operation& operation) {
-    if (operation.function == Cas && !operation.input.is_pair()) return "cas takes [expected, new]";
-    const bool lost = operation.function == Write && operation.input.is_null() &&
-                      !operation.output.is_null() && !operation.output.is(Value::Kind::Boolean);
-    return lost ? "a write's value must be in its call" : "";
+    if (operation.function == Read) return {};
+    return operation.function == Cas ? fault_in_cas(operation) : fault_in_argument(operation);
   }
 };
 
@@ -73,6 +71,17 @@ class CellWorkload : public Specified<Spec> {
     return Spec::access_of(user).fed_by(Spec::access_of(source));
   }
   [[nodiscard]] bool resets(const Operation& /*operation*/) const override { return true; }
+
+  [[nodiscard]] std::string complaint(const Problem& problem, TaskId culprit) const override {
+    const Access access = Spec::access_of(*problem[culprit].operation);
+    if (problem.starts_anywhere || access.differs ||
+        access.needs == Spec::initial(problem.initial) || any(problem.tasks, [&](const Task& task) {
+          return access.fed_by(Spec::access_of(*task.operation));
+        })) {
+      return {};
+    }
+    return "by its return, nothing has made it " + Spec::describe(access.needs);
+  }
 };
 
 }  // namespace

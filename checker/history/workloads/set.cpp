@@ -23,8 +23,8 @@ struct Set {
   using State = std::set<Value>;
 
   static std::string fault_in(const Operation& operation) {
-    return operation.function == Add || is_list(operation.output) ? ""
-                                                                  : "a set's read returns a list";
+    if (operation.function == Add) return fault_in_argument(operation);
+    return is_list(operation.output) ? "" : "a set's read returns a list";
   }
   static std::string fault_in_initial(Value given) { return is_list(given) ? "" : "a list"; }
   static State initial(Value given) { return {given.items().begin(), given.items().end()}; }

@@ -207,13 +207,14 @@ struct Trial {
       return {Value::null(), pool.list(elements)};
     }
     const bool asks = call.f == "read" || call.f == "get" || call.f == "dequeue" || call.f == "pop";
-    return {asks ? Value::null() : a, value_of(call.result, pool)};
+    return {asks || call.f == "delete" ? Value::null() : a, value_of(call.result, pool)};
   }
 
   [[nodiscard]] History history() const {
     History made{.functions = kMixes.at(workload),
                  .order = tick == 1 ? Order::File : Order::Time,
-                 .timed = true};
+                 .timed = true,
+                 .has_results = true};
     for (int process = 0; process < 5; ++process) made.processes.push_back(Value::integer(process));
     const auto moment = [&](std::uint32_t event) {
       return Moment{Value::integer(time_of(static_cast<int>(event))), event, event};
