@@ -1,6 +1,7 @@
 #include "checker/history/decider.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "checker/history/order_search.h"
@@ -28,6 +29,21 @@ std::optional<Decision> monitored(const Method& method, const Problem& problem) 
     done[task] = 1;
   }
   return decision;
+}
+
+// The window itself comes last. Without counts, and without chains, it has far fewer
+// configurations.
+std::vector<Problem> relaxations_of(const Problem& window, const Workload& workload) {
+  std::vector<Problem> problems{window};
+  // Reuse could fill a collection for ever.
+  if (workload.can_start_anywhere() && !all(window.tasks, std::mem_fn(&Task::known))) {
+    problems.insert(problems.begin(), window)->reuses_unknown = true;
+  }
+  if (window.has_chains()) {
+    for (Task& task : problems.insert(problems.begin(), Problem(problems.front()))->tasks)
+      task.previous = kNoTask;
+  }
+  return problems;
 }
 
 }  // namespace
@@ -124,18 +140,12 @@ bool Decider::refute(TaskId stuck, std::uint64_t moves) {
     // A search that looks ahead gets stuck before the return that is to blame.
     const std::uint32_t first = middle - std::min<std::uint64_t>(middle, size);
     const std::uint32_t last = std::min<std::uint64_t>(by_return.size() - 1, middle + size / 4);
-    const Problem exact = window(by_return, first, last);
-    // This one has far fewer configurations, with no counts and no chains.
-    Problem loose = exact;
-    loose.reuses_unknown = true;
-    for (Task& task : loose.tasks) task.previous = kNoTask;
     bool passes = false;
-    for (const Problem* const candidate : {&std::as_const(loose), &exact}) {
-      // Reuse could fill a collection for ever.
-      if (candidate == &loose && !method_.workload.can_start_anywhere()) continue;
-      std::uint64_t share = moves / 2 + candidate->size();
-      const Verdict verdict = method_.judge(*candidate, share);
-      if (verdict == Verdict::Violation) refutation_ = *candidate;
+    for (const Problem& candidate :
+         relaxations_of(window(by_return, first, last), method_.workload)) {
+      std::uint64_t share = moves / 2 + candidate.size();
+      const Verdict verdict = method_.judge(candidate, share);
+      if (verdict == Verdict::Violation) refutation_ = candidate;
       if (verdict == Verdict::Violation) return true;
       passes |= verdict == Verdict::Ok;
     }

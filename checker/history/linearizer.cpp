@@ -23,7 +23,7 @@ Linearizer::Linearizer(const Problem& problem, Object& object, Care care)
       effects_(effects_of(problem, object)),
       pending_(problem),
       pool_(problem, object),
-      chained_(any(problem.tasks, [](const Task& task) { return task.previous != kNoTask; })),
+      chained_(problem.has_chains()),
       optimistic_(care == Care::Optimistic && !chained_),
       thorough_(care == Care::Thorough || chained_),
       done_(pending_.slot_count() / 64 + 1) {
@@ -140,7 +140,7 @@ void Linearizer::offer(TaskId task, Kind kind, bool for_first, std::vector<Move>
   const Task& self = problem_[task];
   if (!self.known() && after == config_.state && effects_[task] != Effect::Overwrites) return;
   if (task != returning() && !object_.worthwhile(task, after, for_first)) return;
-  if (object_.dooms(task, config_.state, after)) return;
+  if (kind == Kind::Now && object_.dooms(task, config_.state, after)) return;
   const auto does_as_well = [&](Move earlier) {
     if (earlier.kind != kind) return false;
     const Task& other = problem_[earlier.task];

@@ -45,6 +45,9 @@ struct Problem {
   [[nodiscard]] All<TaskId> ids() const { return All<TaskId>(static_cast<int>(tasks.size())); }
   const Task& operator[](TaskId task) const { return tasks[task]; }
 
+  [[nodiscard]] bool has_chains() const {
+    return any(tasks, [](const Task& task) { return task.previous != kNoTask; });
+  }
   [[nodiscard]] Problem restricted_to(const TaskSet& kept) const;
   [[nodiscard]] std::vector<TaskId> known_by_return() const;
 };

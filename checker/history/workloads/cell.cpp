@@ -13,11 +13,11 @@ namespace {
 
 class CellObject final : public Object {
  public:
-  CellObject(const Problem& problem, Value initial, Access (*access_of)(const Operation&))
+  CellObject(const Problem& problem, Value initial, const std::function<Access(TaskId)>& access_of)
       : problem_(problem), steps_(problem.size()) {
     absl::flat_hash_map<Value, Token> tokens;
     for (const TaskId id : problem.ids()) {
-      const Access access = access_of(*problem[id].operation);
+      const Access access = access_of(id);
       if (access.needs.absent()) continue;
       steps_[id].needs =
           tokens.try_emplace(access.needs, kFirstValue + tokens.size()).first->second;
@@ -33,7 +33,7 @@ class CellObject final : public Object {
 
     absl::flat_hash_set<std::pair<std::uint64_t, TaskId>> seen;
     for (const TaskId id : problem.ids()) {
-      const Access access = access_of(*problem[id].operation);
+      const Access access = access_of(id);
       if (!access.observes()) steps_[id].gives = token_of(access.gives);
       if (problem[id].known() || effect(id) == Effect::Idle) continue;
       if (seen.emplace(*kind_of(id), problem[id].previous).second)
@@ -169,7 +169,7 @@ std::string fault_in_cas(const Operation& operation) {
 }
 
 std::unique_ptr<Object> cell_object(const Problem& problem, Value initial,
-                                    Access (*access_of)(const Operation&)) {
+                                    const std::function<Access(TaskId)>& access_of) {
   return std::make_unique<CellObject>(problem, initial, access_of);
 }
 

@@ -1,6 +1,7 @@
 // The fast path for anything that holds one value, which operations require and replace.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "checker/history/object.h"
@@ -25,6 +26,6 @@ Access compare_and_set(Value expected, Value replacement, const Operation& opera
 std::string fault_in_cas(const Operation& operation);
 
 std::unique_ptr<Object> cell_object(const Problem& problem, Value initial,
-                                    Access (*access_of)(const Operation&));
+                                    const std::function<Access(TaskId)>& access_of);
 
 }  // namespace tsafe

@@ -65,7 +65,8 @@ struct Mutex : CellSpec<mutex_access> {
 template <class Spec>
 class CellWorkload : public Specified<Spec> {
   [[nodiscard]] std::unique_ptr<Object> fast_object(const Problem& problem) const override {
-    return cell_object(problem, Spec::initial(problem.initial), Spec::access_of);
+    return cell_object(problem, Spec::initial(problem.initial),
+                       [&](TaskId task) { return Spec::access_of(*problem[task].operation); });
   }
   [[nodiscard]] bool feeds(const Operation& source, const Operation& user) const override {
     return Spec::access_of(user).fed_by(Spec::access_of(source));

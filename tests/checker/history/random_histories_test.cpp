@@ -116,10 +116,12 @@ struct Trial {
               Outcome::Ok,
               process,
               event};
+    if (call.f == "cas" && workload == "kv" && no_cas) call.f = "append";
     if (unique) (call.f == "cas" ? call.b : call.a) = static_cast<int>(calls.size()) + 1;
     if (call.f == "cas" && below(2) == 0) call.a = state.size() == 1 ? state[0] : 0;
     if (call.f == "txn" && below(3) == 0) call.a = 0;
     if (call.f == "append" && no_appends) call.f = "put";
+
     if (workload == "counter" && values == 3) call.a -= 2;
     return call;
   }
@@ -237,6 +239,7 @@ struct Trial {
   bool unique = below(2) == 0;
   bool reports_refusals = below(4) == 0;
   bool no_appends = below(4) == 0;
+  bool no_cas = below(2) == 0;
   int tick =
       below(3) == 0 ? 2 + below(3) : 1;  // Events to a unit of time. At 1, the file's order counts.
   int slack = tick > 1 ? below(2) : 0;
