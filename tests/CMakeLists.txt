@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tsafe_tests ${sources})
 target_compile_options(tsafe_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(tsafe_tests PRIVATE TSAFE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(tsafe_tests PRIVATE tsafe_cli tsafe_models Boost::iostreams GTest::gmock GTest::gtest_main)
+target_link_libraries(tsafe_tests PRIVATE tsafe_cli tsafe_models Boost::iostreams fmt::fmt GTest::gmock GTest::gtest_main)
 gtest_discover_tests(tsafe_tests DISCOVERY_MODE PRE_TEST)
 
 add_test(NAME claims COMMAND tsafe suite ${PROJECT_SOURCE_DIR}/models/claims.toml)

@@ -70,6 +70,15 @@ void Search::expand_level() {
   }
 }
 
+// States that were found together share successors, so a thread takes a long run of them and finds
+// those in its own cache. Runs shrink towards the level's end, so that threads finish together.
+std::span<const Block> Search::claim(std::span<const Block> frontier) {
+  const std::size_t left = frontier.size() - std::min<std::size_t>(frontier.size(), next_block_);
+  const std::size_t size = 1 + left / (3 * team_.size());
+  const std::size_t begin = std::min(frontier.size(), next_block_.fetch_add(size));
+  return frontier.subspan(begin, std::min(size, frontier.size() - begin));
+}
+
 // Returns early, with its place kept in `worker`, when the set must grow.
 void Search::work(Worker& worker, Instance& instance, std::span<const Block> frontier) {
   Stepper& stepper = instance.stepper();
@@ -77,9 +86,10 @@ void Search::work(Worker& worker, Instance& instance, std::span<const Block> fro
   for (int batches = 0; insert_successors(worker, instance); ++batches) {
     if (batches % 16 == 0) team_.budget().check();
     if (todo.size() == 0) {
-      const std::size_t block = next_block_++;
-      if (block >= frontier.size()) return;
-      todo = frontier[block];
+      if (worker.claimed.empty()) worker.claimed = claim(frontier);
+      if (worker.claimed.empty()) return;
+      todo = worker.claimed.front();
+      worker.claimed = worker.claimed.subspan(1);
     }
     while (todo.size() != 0 && stepper.successors().size() < kBatchStates * width_) {
       instance.expand(states_[todo.begin++]);
@@ -126,7 +136,6 @@ void Search::judge(Worker& worker, Instance& instance, Block fresh) {
 }
 
 void Search::close_level() {
-  const std::size_t first_block = blocks_.size();
   for (std::size_t member = 0; member < members_used_; ++member) {
     Worker& worker = workers_[member];
     for (const Block block : std::exchange(worker.found, {})) {
@@ -141,9 +150,6 @@ void Search::close_level() {
       if (!state.empty()) keep_least(findings_[number]->state, state.data(), width_);
     }
   }
-  // States found at about the same time share successors, which are then still in the cache.
-  std::sort(blocks_.begin() + static_cast<std::ptrdiff_t>(first_block), blocks_.end(),
-            [](Block a, Block b) { return a.begin < b.begin; });
   level_ends_.push_back(blocks_.size());
   std::erase_if(watched_, [&](int number) { return findings_[number].has_value(); });
   progress_.done = state_count_;

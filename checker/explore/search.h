@@ -49,6 +49,7 @@ class Search {
 
  private:
   struct alignas(64) Worker {
+    std::span<const Block> claimed;
     Block unexpanded;
     Block space;
     Batch batch;  // Of the successors in the instance's stepper.
@@ -59,6 +60,7 @@ class Search {
   [[nodiscard]] std::span<const Block> level(int depth) const;
   void insert_initial_state();
   void expand_level();
+  std::span<const Block> claim(std::span<const Block> frontier);
   void work(Worker& worker, Instance& instance, std::span<const Block> frontier);
   bool insert_successors(Worker& worker, Instance& instance);
   void judge(Worker& worker, Instance& instance, Block fresh);

@@ -1,4 +1,6 @@
 // The checker against brute force, from definitions that are written out again here.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -8,6 +10,7 @@
 
 #include "checker/history/check.h"
 #include "checker/history/workloads/catalogue.h"
+#include "traces/import/record.h"
 
 namespace tsafe::test {
 namespace {
@@ -38,7 +41,54 @@ Outcomes removals(const std::string& workload, const Numbers& state) {
   return outcomes;
 }
 
+// The state is a count of revisions, and then the value and revision of keys 0 and 1. A txn puts
+// `a` to key b % 2, or deletes it if `a` is 1. If b / 2 is not 0, the key must be at revision b / 2
+// - 1.
+Outcomes perform_etcd(Numbers state, const Call& call) {
+  state.resize(5);
+  if (call.f == "range") return {{state, state}};
+  int& value = state[1 + call.b % 2 * 2];
+  int& modified = state[2 + call.b % 2 * 2];
+  const bool succeeds = call.b < 2 || modified == call.b / 2 - 1;
+  const bool deletes = succeeds && call.a == 1 && value != 0;
+  if (deletes || (succeeds && call.a != 1)) {
+    ++state[0];
+    value = deletes ? 0 : call.a;
+    modified = deletes ? 0 : state[0] + 1;
+  }
+  return {{state, {state[0], succeeds ? 1 : 0, deletes ? 1 : 0}}};
+}
+
+std::pair<std::string, std::string> etcd_request_and_response(const Call& call) {
+  Numbers result = call.result;
+  result.resize(5);
+  if (call.f == "range") {
+    std::vector<std::string> kvs;
+    for (const int key : {0, 1}) {
+      if (result[1 + 2 * key] == 0) continue;
+      kvs.push_back(fmt::format(R"({{"Key":"{}","Value":{},"ModRevision":{}}})", key,
+                                result[1 + 2 * key], result[2 + 2 * key]));
+    }
+    return {R"({"Range":{"Start":"0","End":"2"}})",
+            fmt::format(R"({{"Revision":{},"Range":{{"Count":{},"KVs":[{}]}}}})", result[0] + 1,
+                        kvs.size(), fmt::join(kvs, ","))};
+  }
+  const std::string guard =
+      fmt::format(R"({{"Key":"{}","ExpectedRevision":{}}})", call.b % 2, call.b / 2 - 1);
+  const std::string step =
+      call.a == 1
+          ? fmt::format(R"({{"Type":"delete-operation","Delete":{{"Key":"{}"}}}})", call.b % 2)
+          : fmt::format(R"({{"Type":"put-operation","Put":{{"Key":"{}","Value":{}}}}})", call.b % 2,
+                        call.a);
+  return {fmt::format(R"({{"Txn":{{"Conditions":[{}],"OperationsOnSuccess":[{}]}}}})",
+                      call.b < 2 ? "" : guard, step),
+          fmt::format(R"({{"Revision":{},"Txn":{{"Failure":{},"Results":[{}]}}}})", result[0] + 1,
+                      result[1] == 0,
+                      result[1] == 0 ? "" : fmt::format(R"({{"Deleted":{}}})", result[2]))};
+}
+
 Outcomes perform(const std::string& workload, Numbers state, const Call& call) {
+  if (workload == "etcd") return perform_etcd(state, call);
   const auto one = [](int value) { return value == 0 ? Numbers() : Numbers{value}; };
   const std::string& f = call.f;
   if (f == "read" || f == "get") return {{state, state}};
@@ -72,7 +122,8 @@ const std::map<std::string, std::vector<std::string>> kMixes{
     {"set", {"add", "read"}},
     {"fifo-queue", {"enqueue", "dequeue"}},
     {"unordered-queue", {"enqueue", "dequeue"}},
-    {"stack", {"push", "pop"}}};
+    {"stack", {"push", "pop"}},
+    {"etcd", {"range", "txn", "txn"}}};
 
 // A run of the real object, perhaps with a result or two spoilt afterwards.
 struct Trial {
@@ -119,7 +170,8 @@ struct Trial {
     if (call.f == "cas" && workload == "kv" && no_cas) call.f = "append";
     if (unique) (call.f == "cas" ? call.b : call.a) = static_cast<int>(calls.size()) + 1;
     if (call.f == "cas" && below(2) == 0) call.a = state.size() == 1 ? state[0] : 0;
-    if (call.f == "txn" && below(3) == 0) call.a = 0;
+    if (workload == "multi-register" && below(3) == 0) call.a = 0;
+    if (workload == "etcd") call.b = below(2) + 2 * below(5);
     if (call.f == "append" && no_appends) call.f = "put";
 
     if (workload == "counter" && values == 3) call.a -= 2;
@@ -139,6 +191,7 @@ struct Trial {
 
   void spoil(Call& call, const Call& other) {
     if (call.outcome == Outcome::Info) return;
+    if (workload == "etcd" && (other.result.empty() || (call.a == 1) != (other.a == 1))) return;
     if (is_attempt(call)) {
       call.outcome = Outcome::Ok;
       call.result = {reports_refusals ? below(2) : 1};
@@ -189,6 +242,10 @@ struct Trial {
   }
 
   std::pair<Value, Value> input_and_output(const Call& call, ValuePool& pool) const {
+    if (workload == "etcd") {
+      const auto [request, response] = etcd_request_and_response(call);
+      return {parse_json(request, pool), parse_json(response, pool)};
+    }
     const Value a = value_of({call.a}, pool);
     if (is_attempt(call))
       return {pool.list({a, value_of({call.b}, pool)}), Value::boolean(call.result == Numbers{1})};
@@ -284,7 +341,7 @@ TEST_P(RandomHistories, GetTheVerdictOfBruteForceWithFastPathsOnAndOff) {
 INSTANTIATE_TEST_SUITE_P(, RandomHistories,
                          ::testing::Values("register", "cas-register", "multi-register", "mutex",
                                            "kv", "counter", "set", "fifo-queue", "unordered-queue",
-                                           "stack"),
+                                           "stack", "etcd"),
                          [](const auto& info) {
                            std::string name = info.param;
                            std::replace(name.begin(), name.end(), '-', '_');
