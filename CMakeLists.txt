@@ -22,6 +22,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_library(CADICAL_LIBRARY cadical REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # A library of every source file in a folder.
@@ -46,10 +47,10 @@ target_link_libraries(tsafe_explore PUBLIC tsafe_checker)
 target_include_directories(tsafe_explore SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(tsafe_explore PRIVATE absl::flat_hash_map Boost::headers fmt::fmt TBB::tbb)
 
-tsafe_library(tsafe_history checker/history checker/history/workloads)
+tsafe_library(tsafe_history checker/history checker/history/transactions checker/history/workloads)
 target_link_libraries(tsafe_history PUBLIC tsafe_checker
                       PRIVATE absl::flat_hash_map absl::flat_hash_set absl::node_hash_map absl::strings
-                      Boost::headers fmt::fmt TBB::tbb)
+                      Boost::headers ${CADICAL_LIBRARY} fmt::fmt TBB::tbb)
 
 tsafe_library(tsafe_models models models/*)
 target_link_libraries(tsafe_models PUBLIC tsafe_explore)

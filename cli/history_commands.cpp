@@ -5,7 +5,6 @@
 
 #include <filesystem>
 #include <fstream>
-#include <numeric>
 
 #include "cli/history_report.h"
 #include "cli/json_report.h"
@@ -70,7 +69,11 @@ Ending outcome_of(const HistoryCommands& context, const Subject& subject,
                   const Judgement& judgement) {
   const double seconds = context.budget.seconds_used();
   Ending outcome{.verdict = judgement.verdict};
-  if (judgement.verdict == Verdict::Violation) outcome.violated = {kLinearizability};
+  for (const auto& [name, verdict] : judgement.checks) {
+    if (verdict == Verdict::Violation) outcome.violated.insert(name);
+  }
+  // It is the linearizability of the whole store.
+  if (outcome.violated.contains("strict-serializable")) outcome.violated.insert(kLinearizability);
   outcome.report = context.output.json
                        ? json_of(subject, judgement, seconds)
                        : text_of(subject, judgement, seconds, context.output, context.palette);
@@ -87,15 +90,12 @@ Ending HistoryCommands::check(const CheckHistories& command, const std::string& 
     Judgement judgement = tsafe::check(subject, budget, progress);
     if (judgement.verdict == Verdict::Ok && !command.witness_out.empty()) {
       write_to(command.witness_out, out, [&](std::ostream& to) {
-        write_witness({command.reading, subject.chosen, std::move(judgement.witness)}, to);
+        write_witness({command.reading, subject.chosen, std::move(judgement.evidence)}, to);
       });
     }
     if (!judgement.anomalies.empty() && !command.minimal_out.empty()) {
-      std::vector<std::uint32_t> numbers;
-      for (const Operation* const operation : judgement.anomalies[0].operations)
-        numbers.push_back(operation - history.operations.data());
       write_to(command.minimal_out, out, [&](std::ostream& to) {
-        write_history(history, numbers, subject.clock.order, false, to);
+        write_history(judgement.anomalies[0].minimal, subject.clock.order, to);
       });
     }
     return outcome_of(*this, subject, judgement);
@@ -106,17 +106,16 @@ Ending HistoryCommands::verify(const VerifyWitness& command) const {
   const Witness witness = read_witness(command.witness);
   return on_history(*this, command.file, witness.reading, [&](History& history) {
     const Subject subject(history, witness.interpretation, workloads);
-    return outcome_of(*this, subject, tsafe::verify(subject, witness.calls));
+    return outcome_of(*this, subject, tsafe::verify(subject, witness.evidence, budget));
   });
 }
 
 Ending HistoryCommands::convert(const ConvertHistory& command) const {
   refuse_to_overwrite(command.file, command.destination);
   return on_history(*this, command.file, command.reading, [&](History& history) {
-    std::vector<std::uint32_t> numbers(history.operations.size());
-    std::iota(numbers.begin(), numbers.end(), 0);
+    require_results(history);
     write_to(command.destination, out,
-             [&](std::ostream& to) { write_history(history, numbers, history.order, true, to); });
+             [&](std::ostream& to) { write_history(history, history.order, to); });
     const bool silent = command.destination == "-" || output.quiet;
     return Ending{.verdict = Verdict::Ok,
                   .report = silent ? "" : conversion_note(history, command.destination)};

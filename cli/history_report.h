@@ -13,8 +13,9 @@ std::string text_of(const Subject& subject, const Judgement& judgement, double s
                     const Output& output, const Palette& palette);
 std::string conversion_note(const History& history, const std::string& destination);
 
-// Those that the reader skipped, and timestamps, which linearizability does not use.
-std::set<std::string> ignored_fields(const History& history);
+std::size_t keys_in(const Subject& subject);
+// Those that the reader skipped, and timestamps if no check used them.
+std::set<std::string> ignored_fields(const Subject& subject);
 // Those that began before the anomaly ended, the last few.
 std::vector<Fault> faults_near(const History& history, const Anomaly& anomaly);
 

@@ -82,10 +82,19 @@ Json object_of(const History& history, const Anomaly& anomaly) {
     faults.push_back(
         {{"line", fault.at.line}, {"f", json(fault.name)}, {"value", json(fault.value)}});
   }
-  return {{"type", Anomaly::kType}, {"key", json(anomaly.key)},
-          {"lines", lines},         {"explanation", anomaly.explanation},
-          {"hints", anomaly.hints}, {"operations", operations},
-          {"nemesis", faults}};
+  Json cycle = Json::array();
+  for (const Link& link : anomaly.cycle) {
+    cycle.push_back({{"from", link.from},
+                     {"to", link.to},
+                     {"relation", link.relation},
+                     {"key", json(link.key)},
+                     {"explanation", link.sentence}});
+  }
+  return {
+      {"type", anomaly.type},     {"also", anomaly.also},     {"violates", anomaly.breaks},
+      {"key", json(anomaly.key)}, {"lines", lines},           {"explanation", anomaly.explanation},
+      {"hints", anomaly.hints},   {"operations", operations}, {"cycle", cycle},
+      {"nemesis", faults}};
 }
 
 }  // namespace
@@ -99,15 +108,22 @@ std::string json_of(const Subject& subject, const Judgement& judgement, double s
               {"order", name_of(subject.clock.order)},
               {"clock_slack", subject.clock.slack},
               {"independent", subject.chosen.independent},
-              {"checks", Json::array({kLinearizability})},
-              {"ignored_fields", ignored_fields(history)},
+              {"checks", names_of(judgement.checks)},
+              {"ignored_fields", ignored_fields(subject)},
               {"notes", history.notes},
               {"operations", history.operations.size()},
-              {"keys", subject.parts.size()},
-              {"keys_linearizable", judgement.keys_linearizable},
-              {"keys_violated", judgement.keys_violated},
+              {"keys", keys_in(subject)},
               {"seconds", seconds},
               {"anomalies", Json::array()}};
+  if (subject.transactions) {
+    object["consistency"] = subject.chosen.consistency;
+    for (const auto& [name, verdict] : judgement.checks)
+      (name == kTimestamps ? object[name] : object["levels"][name]) = name_of(verdict);
+    if (subject.every_level) object["strongest"] = judgement.strongest;
+  } else {
+    object["keys_linearizable"] = judgement.keys_linearizable;
+    object["keys_violated"] = judgement.keys_violated;
+  }
   for (const Anomaly& anomaly : judgement.anomalies)
     object["anomalies"].push_back(object_of(history, anomaly));
   if (!judgement.reason.empty()) object["reason"] = judgement.reason;

@@ -120,11 +120,36 @@ void add_check_options(CLI::App& command, CheckHistories& check, const Workloads
       .add_option_function<std::string>(
           "--workload",
           [&](const std::string& name) {
-            require_known("workload", name, names_of(workloads));
+            require_known("workload", name, workload_names(workloads));
             how.workload = name;
           },
-          fmt::format("One of {}; by default, inferred", fmt::join(names_of(workloads), ", ")))
+          fmt::format("One of {}; by default, inferred",
+                      fmt::join(workload_names(workloads), ", ")))
       ->type_name("NAME");
+  std::vector<std::string> levels = names_of(txn::kLevels);
+  levels.emplace_back(txn::kAllLevels);
+  command
+      .add_option_function<std::string>(
+          "--consistency",
+          [&how, levels](const std::string& name) {
+            require_known("level", name, levels);
+            how.consistency = name;
+          },
+          fmt::format(
+              "For transactions, one of {}; by default, the strongest that the history can show",
+              fmt::join(levels, ", ")))
+      ->type_name("LEVEL");
+  command
+      .add_flag_callback(
+          "--ignore-timestamps", [&] { how.timestamps = StampUse::Ignore; },
+          "Do not hold the database to read_ts and commit_ts")
+      ->excludes(command.add_flag_callback(
+          "--require-timestamps", [&] { how.timestamps = StampUse::Require; },
+          "Refuse a committed transaction without its timestamp"));
+  command
+      .add_option("--total", how.total,
+                  "What a bank's balances add up to; by default, as in the first read")
+      ->type_name("N");
   command.add_option("--initial", how.initial, "What the object, or each key, starts as")
       ->type_name("JSON");
   command.add_flag("--independent", how.independent, "Each value is [key value]");
@@ -140,7 +165,6 @@ void add_check_options(CLI::App& command, CheckHistories& check, const Workloads
             if (!std::isfinite(slack) || slack < 0)
               throw InputError("--clock-slack must be a duration of 0 or more");
             how.clock_slack = slack;
-            how.order = how.order.value_or(Order::Time);
           },
           "Order by time, and widen every interval by this at both ends")
       ->type_name("NANOSECONDS");
@@ -193,7 +217,8 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
   if (model != nullptr) add_model_options(search, *model, explore.blueprint.settings);
 
   CheckHistories check;
-  CLI::App& judge = *app.add_subcommand("check", "Check recorded histories for linearizability");
+  CLI::App& judge =
+      *app.add_subcommand("check", "Check recorded histories for linearizability or isolation");
   add_check_options(judge, check, catalogue.workloads);
 
   VerifyWitness verify;

@@ -10,6 +10,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "checker/history/judgement.h"
+
 namespace tsafe::cli {
 namespace {
 
@@ -147,8 +149,12 @@ class SuiteReader {
       run.violates.insert(property.value);
       if (explores) {
         arguments.push_back({"property", property.value, property.line});
-      } else if (property.value != kLinearizability) {
-        fail(property.line, "a history can violate only \"linearizability\"");
+      } else {
+        std::vector<std::string> checks = names_of(txn::kLevels);
+        checks.insert(checks.end(), {kLinearizability, kTimestamps, kBank});
+        if (std::find(checks.begin(), checks.end(), property.value) == checks.end())
+          fail(property.line,
+               fmt::format("a history can violate only {}", fmt::join(checks, ", ")));
       }
     }
     if (explores && violates.size() > 1) arguments.push_back({"keep-going", "true", line});

@@ -9,9 +9,6 @@
 
 namespace tsafe::cli {
 
-// What a history violates, as a suite names it.
-inline constexpr const char* kLinearizability = "linearizability";
-
 // How one command ended.
 struct Ending {
   Verdict verdict = Verdict::Unknown;

@@ -66,16 +66,22 @@ struct History {
       timestamps;  // By operation, for those with any.
   std::vector<Fault> faults;
 
-  Order order = Order::File;  // What the file implies.
-  bool timed = false;         // Every call and return has a time.
-  bool shares_lines = false;  // So a line alone does not identify an event.
-  bool has_results = false;   // Some return has a value.
+  Order order = Order::File;   // What the file implies.
+  bool whole_records = false;  // A record holds a call and its return, so their order says nothing.
+  bool timed = false;          // Every call and return has a time.
+  bool shares_lines = false;   // So a line alone does not identify an event.
+  bool has_results = false;    // Some return has a value.
   std::set<std::string> ignored_fields;
   std::vector<std::string> notes;  // On how it was read, for reports.
 
   // "history.edn:12"
   [[nodiscard]] std::string place(std::uint32_t line) const;
   [[noreturn]] void reject(std::uint32_t line, const std::string& message) const;
+  // A history of some of its operations, which are in order.
+  [[nodiscard]] History excerpt(std::span<const Operation* const> some) const;
+  // Null if that event is not a call.
+  [[nodiscard]] const Operation* called_at(std::uint32_t event) const;
+  [[nodiscard]] Timestamps timestamps_of(const Operation& operation) const;
   [[nodiscard]] const std::string& function_of(const Operation& operation) const {
     return functions[operation.function];
   }

@@ -7,13 +7,18 @@
 
 namespace tsafe {
 
+enum class StampUse { IfGiven, Ignore, Require };
+
 // What a history means, beyond what its file says.
 struct Interpretation {
   std::string workload;  // Empty to infer it.
   std::string initial;   // JSON. Empty for null.
   bool independent = false;
   std::optional<Order> order;
-  double clock_slack = 0;
+  std::optional<double> clock_slack;
+  std::string consistency;  // A level, or "all". Empty for the strongest that the history allows.
+  StampUse timestamps = StampUse::IfGiven;
+  std::string total;  // Of a bank. Empty for that of the first read.
 };
 
 // Throws InputError.

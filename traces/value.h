@@ -72,6 +72,9 @@ class Value {
   }
   [[nodiscard]] Value field(std::string_view name) const;
 
+  // Starts to fetch its contents from memory.
+  void prefetch() const { __builtin_prefetch(std::bit_cast<const void*>(bits_)); }
+
   [[nodiscard]] std::string json() const;
   // The same, cut short for a message.
   [[nodiscard]] std::string brief() const;

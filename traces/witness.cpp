@@ -13,6 +13,18 @@ namespace {
 
 constexpr int kVersion = 1;
 
+std::vector<std::uint32_t> numbers_in(Value list) {
+  std::vector<std::uint32_t> numbers;
+  for (const Value item : list.items()) {
+    if (!item.is(Value::Kind::Integer) || item.as_integer() < 0 ||
+        item.as_integer() > std::numeric_limits<std::uint32_t>::max()) {
+      throw InputError(fmt::format("{} is not the number of an event", item.brief()));
+    }
+    numbers.push_back(item.as_integer());
+  }
+  return numbers;
+}
+
 Witness witness_from(Value file) {
   using enum Value::Kind;
   const auto text = [](Value value) { return std::string(value.text()); };
@@ -28,13 +40,12 @@ Witness witness_from(Value file) {
   if (witness.interpretation.clock_slack < 0) throw InputError("its clock slack is not a duration");
   for (const Value entry : required(file, "map", List).items())
     witness.reading.map.push_back(text(entry));
-  for (const Value call : required(file, "calls", List).items()) {
-    if (!call.is(Integer) || call.as_integer() < 0 ||
-        call.as_integer() > std::numeric_limits<std::uint32_t>::max()) {
-      throw InputError(fmt::format("{} is not the number of an event", call.brief()));
-    }
-    witness.calls.push_back(call.as_integer());
-  }
+  witness.evidence = {numbers_in(required(file, "calls", List)), text(file.field("level")),
+                      numbers_in(file.field("sources")), numbers_in(file.field("placements"))};
+  witness.interpretation.consistency = text(file.field("consistency"));
+  witness.interpretation.total = text(file.field("total"));
+  if (file.field("ignore_timestamps") == Value::boolean(true))
+    witness.interpretation.timestamps = StampUse::Ignore;
   return witness;
 }
 
@@ -51,12 +62,20 @@ void write_witness(const Witness& witness, std::ostream& out) {
   std::vector<std::string> map;
   for (const std::string& entry : witness.reading.map) map.push_back(quoted(entry));
   const Interpretation& how = witness.interpretation;
+  const Evidence& evidence = witness.evidence;
   out << fmt::format(
-             R"({{"tsafe_witness":{},"format":{},"map":[{}],"workload":{},"initial":{},"independent":{},"order":"{}","clock_slack":{},"calls":[{}]}})",
-             kVersion, quoted(witness.reading.format), fmt::join(map, ","), quoted(how.workload),
-             quoted(how.initial), how.independent, name_of(how.order.value_or(Order::File)),
-             how.clock_slack, fmt::join(witness.calls, ","))
-      << "\n";
+      R"({{"tsafe_witness":{},"format":{},"map":[{}],"workload":{},"initial":{},"independent":{},"order":"{}","clock_slack":{},)",
+      kVersion, quoted(witness.reading.format), fmt::join(map, ","), quoted(how.workload),
+      quoted(how.initial), how.independent, name_of(how.order.value_or(Order::File)),
+      how.clock_slack.value_or(0));
+  if (!how.total.empty()) out << fmt::format(R"("total":{},)", quoted(how.total));
+  if (!evidence.level.empty()) {
+    out << fmt::format(
+        R"("consistency":{},"ignore_timestamps":{},"level":{},"sources":[{}],"placements":[{}],)",
+        quoted(how.consistency), how.timestamps == StampUse::Ignore, quoted(evidence.level),
+        fmt::join(evidence.sources, ","), fmt::join(evidence.placements, ","));
+  }
+  out << fmt::format("\"calls\":[{}]}}\n", fmt::join(evidence.calls, ","));
 }
 
 Witness read_witness(const std::string& path) {

@@ -11,10 +11,19 @@
 
 namespace tsafe {
 
+// Operations are named by their calls, as Moment::event.
+struct Evidence {
+  std::vector<std::uint32_t> calls;
+  // The rest is for transactions.
+  std::string level;  // That the order meets.
+  std::vector<std::uint32_t> sources;
+  std::vector<std::uint32_t> placements;
+};
+
 struct Witness {
   ReadOptions reading;
   Interpretation interpretation;
-  std::vector<std::uint32_t> calls;  // As Moment::event.
+  Evidence evidence;
 };
 
 void write_witness(const Witness& witness, std::ostream& out);

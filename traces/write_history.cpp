@@ -30,25 +30,22 @@ void add_operation(std::string& text, const History& history, std::uint32_t numb
   if (!value.absent()) text.append(",\"value\":").append(value.json());
   add_field(text, "key", operation.key);
   add_field(text, "time", (call ? operation.call : operation.ret).time);
-  const auto stamped =
-      std::partition_point(history.timestamps.begin(), history.timestamps.end(),
-                           [&](const auto& entry) { return entry.first < number; });
-  if (call || stamped == history.timestamps.end() || stamped->first != number) return;
-  add_field(text, "read_ts", stamped->second.read);
-  add_field(text, "commit_ts", stamped->second.commit);
+  if (call) return;
+  const Timestamps stamps = history.timestamps_of(operation);
+  add_field(text, "read_ts", stamps.read);
+  add_field(text, "commit_ts", stamps.commit);
 }
 
 }  // namespace
 
-void write_history(const History& history, std::span<const std::uint32_t> operations, Order order,
-                   bool with_faults, std::ostream& out) {
+void write_history(const History& history, Order order, std::ostream& out) {
   std::vector<Line> lines;
-  for (const std::uint32_t number : operations) {
+  for (std::uint32_t number = 0; number < history.operations.size(); ++number) {
     const Operation& operation = history.operations[number];
     lines.push_back({operation.call.event, Part::Call, number});
     if (operation.ret.event != 0) lines.push_back({operation.ret.event, Part::Return, number});
   }
-  for (std::uint32_t i = 0; with_faults && i < history.faults.size(); ++i) {
+  for (std::uint32_t i = 0; i < history.faults.size(); ++i) {
     lines.push_back({history.faults[i].at.event, Part::Fault, i});
   }
   std::sort(lines.begin(), lines.end(), [](Line a, Line b) {

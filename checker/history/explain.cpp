@@ -1,15 +1,14 @@
 #include "checker/history/explain.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
+#include "checker/history/hints.h"
 #include "checker/history/order_search.h"
 #include "checker/history/shrink.h"
-#include "traces/input_error.h"
 
 namespace tsafe {
 namespace {
@@ -20,6 +19,19 @@ constexpr std::size_t kMostStates = 4;
 constexpr std::size_t kMostSuspects = 32;
 
 using Operations = std::vector<const Operation*>;
+
+// "write 3", "read -> 3"
+std::string in_words(const Workload& workload, const Operation& operation) {
+  if (std::string told = workload.tell(operation); !told.empty()) return told;
+  std::string words = workload.functions[operation.function];
+  const bool echoed = operation.output == operation.input;
+  const bool asks = tsafe::asks(words);
+  if (!asks && !operation.input.is_null() && (echoed || words != "txn" || !operation.known()))
+    words.append(" ").append(operation.input.brief());
+  if (operation.known() && (asks || (!echoed && !operation.output.is_null())))
+    words.append(" -> ").append(operation.output.brief());
+  return words;
+}
 
 class Explainer {
  public:
@@ -48,7 +60,10 @@ class Explainer {
   void find_hints() {
     if (core_.size() > kMostTold) return;
     hint_at_failure();
-    hint_at_slack();
+    const auto slack =
+        slack_hint(subject_.history, anomaly_.operations, subject_.clock,
+                   [&](Clock clock) { return fits(anomaly_.operations, clock, part_.initial); });
+    if (slack) anomaly_.hints.push_back(*slack);
     hint_at_initial();
     const auto paired = [](const Operation* operation) {
       return operation->input.is_pair() || operation->output.is_pair();
@@ -108,9 +123,7 @@ class Explainer {
       operations.insert(std::lower_bound(operations.begin(), operations.end(), *at), &doubted);
       if (!fits(operations, subject_.clock, part_.initial)) continue;
       return anomaly_.hints.push_back(
-          fmt::format("These operations would fit if the {} that failed {} had been "
-                      "recorded as info. Record fail only for what surely did not happen.",
-                      in_words(workload_, doubted), where(doubted.ret)));
+          failure_hint(in_words(workload_, doubted), where(doubted.ret)));
     }
   }
 
@@ -121,34 +134,6 @@ class Explainer {
       if (subject_.clock.order == Order::File) return other->ret.event < operation.call.event;
       return time_of(other->ret) + 2 * subject_.clock.slack < time_of(operation.call);
     });
-  }
-
-  // A slack is small if it is below the time that these operations typically take.
-  void hint_at_slack() {
-    std::vector<long double> durations;
-    for (const Operation* const operation : anomaly_.operations) {
-      if (operation->known())
-        durations.push_back(time_of(operation->ret) - time_of(operation->call));
-    }
-    std::sort(durations.begin(), durations.end());
-    if (!subject_.history.timed || durations.empty()) return;
-    const auto fits_with = [&](std::int64_t slack) {
-      try {
-        return fits(anomaly_.operations, {Order::Time, static_cast<double>(slack)}, part_.initial);
-      } catch (const InputError&) {
-        return false;  // The times contradict themselves by more than this.
-      }
-    };
-    std::int64_t enough =
-        static_cast<std::int64_t>(std::min(durations[durations.size() / 2], 1e18L));
-    if (enough <= subject_.clock.slack || !fits_with(enough)) return;
-    for (std::int64_t too_little = 0; enough - too_little > 1 + enough / 100;) {
-      const std::int64_t middle = too_little + (enough - too_little) / 2;
-      (fits_with(middle) ? enough : too_little) = middle;
-    }
-    anomaly_.hints.push_back(fmt::format(
-        "These operations would fit with --clock-slack {}. Were they stamped by several clocks?",
-        enough));
   }
 
   // The value must suit the start of the history too.
@@ -162,9 +147,7 @@ class Explainer {
         if (!fits(anomaly_.operations, subject_.clock, value) ||
             !fits(start_up_to(operation), subject_.clock, value))
           continue;
-        return anomaly_.hints.push_back(fmt::format(
-            "These operations would fit with --initial '{}'. Did the test start from that?",
-            absl::StrReplaceAll(value.brief(), {{"'", "'\\''"}})));
+        return anomaly_.hints.push_back(initial_hint(value));
       }
     }
   }
@@ -185,22 +168,16 @@ class Explainer {
 
 }  // namespace
 
-std::string in_words(const Workload& workload, const Operation& operation) {
-  if (std::string told = workload.tell(operation); !told.empty()) return told;
-  std::string words = workload.functions[operation.function];
-  const bool echoed = operation.output == operation.input;
-  const bool asks = tsafe::asks(words);
-  if (!asks && !operation.input.is_null() && (echoed || words != "txn" || !operation.known()))
-    words.append(" ").append(operation.input.brief());
-  if (operation.known() && (asks || (!echoed && !operation.output.is_null())))
-    words.append(" -> ").append(operation.output.brief());
-  return words;
-}
-
 Anomaly explain_failure(const Subject& subject, const Part& part, const Problem& whole,
                         Problem failing, const Method& method) {
   failing = shrunk(std::move(failing), method);
-  Anomaly anomaly{.key = part.key, .operations = with_context(failing, whole, method.workload)};
+  Anomaly anomaly{.type = "not-linearizable",
+                  .breaks = kLinearizability,
+                  .key = part.key,
+                  .operations = with_context(failing, whole, method.workload)};
+  for (const Operation* const operation : anomaly.operations)
+    anomaly.words.push_back(in_words(method.workload, *operation));
+  anomaly.minimal = subject.history.excerpt(anomaly.operations);
   const std::size_t size = anomaly.operations.size();
   anomaly.explanation =
       size == 1 ? "This operation is impossible."

@@ -10,7 +10,4 @@ namespace tsafe {
 Anomaly explain_failure(const Subject& subject, const Part& part, const Problem& whole,
                         Problem failing, const Method& method);
 
-// "write 3", "read -> 3"
-std::string in_words(const Workload& workload, const Operation& operation);
-
 }  // namespace tsafe

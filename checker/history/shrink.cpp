@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "checker/history/halving.h"
+
 namespace tsafe {
 namespace {
 
@@ -18,15 +20,10 @@ class Shrinker {
 
   void run() {
     try_without([&](TaskId id) { return !problem_[id].known(); });
-    for (TaskId chunk = (problem_.size() + 1) / 2; chunk > 0 && effort_ > 0;) {
-      const TaskId size = problem_.size();
-      for (TaskId begin = 0; begin < problem_.size() && effort_ > 0;) {
-        if (!try_without([&](TaskId id) { return id >= begin && id - begin < chunk; }))
-          begin += chunk;
-      }
-      if (chunk == 1 && problem_.size() == size) return;
-      chunk = (std::min(chunk, problem_.size()) + 1) / 2;
-    }
+    drop_by_halves([&] { return effort_ > 0 ? problem_.size() : 0; },
+                   [&](TaskId begin, TaskId end) {
+                     return try_without([&](TaskId id) { return id >= begin && id < end; });
+                   });
   }
 
  private:

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "checker/history/judgement.h"
+#include "checker/history/transactions/bank.h"
 #include "traces/import/record.h"
 #include "traces/input_error.h"
 
@@ -36,17 +38,6 @@ void unwrap_keys(History& history) {
       history.reject(operation.ret.line,
                      fmt::format("with independent keys, this value must be [{} value]",
                                  operation.key.brief()));
-    }
-  }
-}
-
-// Some writers leave out null. But if no return has a value, it more likely has another name.
-void require_results(const History& history) {
-  if (history.has_results || history.ignored_fields.empty()) return;
-  for (const Operation& operation : history.operations) {
-    if (operation.known() && asks(history.function_of(operation))) {
-      history.reject(operation.ret.line,
-                     "no return has a value; if that has another name, use --map");
     }
   }
 }
@@ -87,9 +78,6 @@ std::optional<Misfit> first_misfit(const Workload& workload, const History& hist
 // A history that fits a plain register means the same to every other workload that it fits.
 std::shared_ptr<const Workload> choose_workload(const History& history, const std::string& given,
                                                 const Workloads& workloads) {
-  if (!given.empty()) require_known("workload", given, names_of(workloads));
-  if (given.empty() && history.operations.empty()) return nullptr;
-
   Workloads fitting;
   std::optional<Misfit> closest;
   for (const auto& workload : workloads) {
@@ -110,19 +98,15 @@ std::shared_ptr<const Workload> choose_workload(const History& history, const st
 }
 
 Clock choose_clock(const History& history, const Interpretation& given) {
-  const Order order = given.order.value_or(
-      given.clock_slack > 0 && history.order != Order::Session ? Order::Time : history.order);
+  const Order order = given.order.value_or(given.clock_slack ? Order::Time : history.order);
   const auto refuse = [&](const char* why) {
     throw InputError(fmt::format("{}: {}", history.name, why));
   };
-  if (order == Order::Session || history.order == Order::Session) {
-    refuse(
-        "linearizability needs real-time order, and here only each process's own order is known");
-  }
+  if (history.order == Order::Session && order != Order::Session)
+    refuse("it has no real-time order: only each process's own order is known");
   if (given.clock_slack > 0 && order != Order::Time) refuse("--clock-slack needs --order time");
-  if (order == Order::File && (history.format == "operations" || history.format == "etcd")) {
+  if (order == Order::File && history.whole_records)
     refuse("this format has one record for each operation, so only its times can order them");
-  }
   for (const Operation& operation : history.operations) {
     if (order != Order::Time || history.timed) break;
     for (const Moment& moment :
@@ -131,7 +115,7 @@ Clock choose_clock(const History& history, const Interpretation& given) {
         history.reject(moment.line, "ordering by time needs a time on every event");
     }
   }
-  return {order, given.clock_slack};
+  return {order, given.clock_slack.value_or(0)};
 }
 
 std::vector<Part> split_by_key(const History& history, Value initial) {
@@ -155,7 +139,34 @@ std::vector<Part> split_by_key(const History& history, Value initial) {
   return parts;
 }
 
+void require_timestamps(const txn::Transactions& txns) {
+  for (const txn::Transaction& txn : txns.all) {
+    if (!txn.known() || txn.commit_ts != txn::kNone || (!txn.writes && txn.read_ts != txn::kNone))
+      continue;
+    txns.history->reject(txn.operation->ret.line,
+                         fmt::format("--require-timestamps is given, but this has no {}; if that "
+                                     "has another name, use --map",
+                                     txn.writes ? "commit_ts" : "read_ts"));
+  }
+}
+
 }  // namespace
+
+std::vector<std::string> workload_names(const Workloads& workloads) {
+  std::vector<std::string> names = names_of(workloads);
+  names.insert(names.end(), {txn::kListAppend, txn::kRwRegister, kBank});
+  return names;
+}
+
+void require_results(const History& history) {
+  if (history.has_results || history.ignored_fields.empty()) return;
+  for (const Operation& operation : history.operations) {
+    if (operation.known() && asks(history.function_of(operation))) {
+      history.reject(operation.ret.line,
+                     "no return has a value; if that has another name, use --map");
+    }
+  }
+}
 
 Subject::Subject(History& history, const Interpretation& given, const Workloads& workloads)
     : history(history), chosen(given) {
@@ -168,22 +179,69 @@ Subject::Subject(History& history, const Interpretation& given, const Workloads&
   }
   chosen.independent = given.independent || looks_independent(history);
   if (chosen.independent) unwrap_keys(history);
-  workload = choose_workload(history, given.workload, workloads);
-  if (!workload) return;
+  std::string& name = chosen.workload;
+  if (!name.empty()) require_known("workload", name, workload_names(workloads));
+  if (name.empty() && history.operations.empty()) return;
+  if (name.empty() && (txn::looks_like_bank(history) || !given.total.empty())) name = kBank;
+  const bool wants_level = !given.consistency.empty() || given.timestamps == StampUse::Require;
+  if (name.empty()) name = txn::workload_suggested_by(history, wants_level);
 
+  clock = choose_clock(history, given);
+  chosen.order = clock.order;
+  const auto refuse = [&](const char* options, const char* takers) {
+    throw InputError(fmt::format("{}: {} only to {}{}", history.name, options, takers,
+                                 name.empty() ? "" : ", not to " + name));
+  };
+  if (!given.total.empty() && name != kBank) refuse("--total applies", kBank);
+  if (name == txn::kListAppend || name == txn::kRwRegister) {
+    prepare_transactions(initial);
+  } else if (wants_level) {
+    refuse("--consistency and --require-timestamps apply", "list-append and rw-register");
+  } else if (name != kBank) {
+    prepare_objects(history, initial, workloads);
+  } else if (!given.initial.empty()) {
+    throw InputError("--initial does not apply to bank; give --total");
+  } else if (!given.total.empty()) {
+    total = decimal_from(history.values->string(given.total));
+    if (!total) throw InputError("--total must be a number");
+  }
+}
+
+void Subject::prepare_objects(History& history, Value initial, const Workloads& workloads) {
+  workload = choose_workload(history, chosen.workload, workloads);
   chosen.workload = workload->name;
   require_results(history);
+  if (clock.order == Order::Session) {
+    throw InputError(history.name +
+                     ": linearizability needs real-time order, and here only each "
+                     "process's own order is known");
+  }
   const std::vector<std::size_t> numbers = numbers_in(*workload, history);
   for (Operation& operation : history.operations) operation.function = numbers[operation.function];
   history.functions = workload->functions;
-  clock = choose_clock(history, given);
-  chosen.order = clock.order;
   parts = split_by_key(history, initial);
   for (const Part& part : parts) {
     const std::string needed = workload->fault_in_initial(part.initial);
     if (!needed.empty())
       throw InputError(fmt::format("for {}, --initial must be {}", workload->name, needed));
   }
+}
+
+void Subject::prepare_transactions(Value initial) {
+  using namespace txn;
+  reading = {chosen.workload == kListAppend, clock, initial, chosen.timestamps != StampUse::Ignore};
+  const Transactions& txns = transactions.emplace(transactions_of(history, reading));
+  if (chosen.timestamps == StampUse::Require) require_timestamps(txns);
+  every_level = chosen.consistency == kAllLevels;
+  if (every_level || chosen.consistency.empty())
+    chosen.consistency = level_with(Isolation::Serial, txns.knows).name;
+  const Level level = level_named(chosen.consistency);
+  if (txns.supports(level) || history.operations.empty()) return;
+  throw InputError(fmt::format(
+      "{}: {} needs {}; choose another level with --consistency", history.name, level.name,
+      level.precedence == Precedence::RealTime
+          ? "real-time order, and here at most each process's own order is known"
+          : "each process's own order, and here no operation has a 'process'"));
 }
 
 }  // namespace tsafe

@@ -1,5 +1,5 @@
-// A history made ready for checking: its workload and clock chosen, and its operations validated
-// and split by key.
+// A history made ready for checking: its workload, clock and level chosen, and its operations
+// validated.
 #pragma once
 
 #include <memory>
@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "checker/history/transactions/transactions.h"
 #include "checker/history/workload.h"
+#include "traces/decimal.h"
 #include "traces/interpretation.h"
 
 namespace tsafe {
@@ -21,15 +23,34 @@ struct Part {
   std::vector<const Operation*> operations;
 };
 
+// Those of objects, then those of transactions.
+std::vector<std::string> workload_names(const Workloads& workloads);
+
+// Some writers leave out null. But if no return has a value, it more likely has another name.
+// Throws InputError.
+void require_results(const History& history);
+
+// With neither a workload nor transactions, it is a bank's history, or empty.
 struct Subject {
   // Rewrites the history's functions and keys. Throws InputError.
   Subject(History& history, const Interpretation& given, const Workloads& workloads);
 
   const History& history;
-  Interpretation chosen;                     // With nothing left to infer.
-  std::shared_ptr<const Workload> workload;  // Null if there are no operations to tell it from.
+  Interpretation chosen;  // With nothing left to infer.
   Clock clock;
+
+  std::shared_ptr<const Workload> workload;
   std::vector<Part> parts;
+
+  std::optional<txn::Transactions> transactions;
+  txn::Reading reading;
+  bool every_level = false;
+
+  std::optional<Decimal> total;
+
+ private:
+  void prepare_objects(History& history, Value initial, const Workloads& workloads);
+  void prepare_transactions(Value initial);
 };
 
 }  // namespace tsafe

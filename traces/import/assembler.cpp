@@ -203,7 +203,8 @@ void Assembler::finish(std::optional<Order> order) {
         history_.values->list(steps);
   }
   history_.timed = untimed_line_ == 0;
-  if (order == Order::Time) order_whole_operations();
+  history_.whole_records = order == Order::Time;
+  if (history_.whole_records) order_whole_operations();
   std::sort(history_.timestamps.begin(), history_.timestamps.end(),
             [](const auto& a, const auto& b) { return a.first < b.first; });
 

@@ -192,16 +192,21 @@ void set_type(Event& event, Value word) {
                   word.brief()));
 }
 
+std::optional<std::int64_t> iso_time_from(const std::string& text) {
+  for (const char* pattern : {"%Y-%m-%d%ET%H:%M:%E*S%Ez", "%Y-%m-%d %H:%M:%E*S%Ez",
+                              "%Y-%m-%d%ET%H:%M:%E*S", "%Y-%m-%d %H:%M:%E*S"}) {
+    if (absl::Time time; absl::ParseTime(pattern, text, &time, nullptr))
+      return absl::ToUnixNanos(time);
+  }
+  return {};
+}
+
 Value time_from(Value value, ValuePool& values) {
   if (value.is(Value::Kind::Integer) || value.is(Value::Kind::Number)) return value;
   if (value.is_null()) return {};
   const std::string text(value.text());
   if (std::int64_t number = 0; absl::SimpleAtoi(text, &number)) return values.number(number);
-  for (const char* pattern : {"%Y-%m-%d%ET%H:%M:%E*S%Ez", "%Y-%m-%d %H:%M:%E*S%Ez",
-                              "%Y-%m-%d%ET%H:%M:%E*S", "%Y-%m-%d %H:%M:%E*S"}) {
-    if (absl::Time time; absl::ParseTime(pattern, text, &time, nullptr))
-      return values.number(absl::ToUnixNanos(time));
-  }
+  if (const auto nanoseconds = iso_time_from(text)) return values.number(*nanoseconds);
   throw InputError(fmt::format("the time {} is neither a number nor in ISO 8601", value.brief()));
 }
 
