@@ -196,7 +196,7 @@ Finding search(const Transactions& txns, const Versions& versions, const Level& 
 Finding decide_uncommitted(const Transactions& txns, const Versions& versions, const Level& level,
                            const Attempt& attempt) {
   Finding finding =
-      flawed(versions, [](const Flaw& flaw) { return flaw.kind < Flaw::Incompatible; });
+      flawed(versions, [&](const Flaw& flaw) { return flaw.kind < Flaw::Incompatible && !(txns.lists && flaw.kind == Flaw::Future); });
   if (finding.verdict == Verdict::Violation) return finding;
   std::vector<TxnId> known;
   for (TxnId txn = 0; txn < txns.size(); ++txn) {

@@ -63,8 +63,8 @@ class KeyBuilder {
     for (std::uint32_t version = 1; version < next_.size(); ++version) {
       if (!follows_[version]) graph_.runs.push_back(follow(version));
     }
-    put_before_all(known, std::span(graph_.runs).subspan(first_run));
-    if (graph_.reads_newest() && graph_.runs.size() - first_run > 1 && leaves_choice(known)) {
+    const std::span<const Run> others = std::span(graph_.runs).subspan(first_run);
+put_before_all(known, others); if (graph_.reads_newest() && others.size() > 1 && leaves_choice(others)) {
       graph_.open.push_back({id, static_cast<std::uint32_t>(first_run),
                              static_cast<std::uint32_t>(graph_.runs.size())});
     } else {
@@ -136,8 +136,8 @@ class KeyBuilder {
   }
 
   // Single points fit any order.
-  [[nodiscard]] bool leaves_choice(const Run& known) const {
-    return graph_.level.isolation == Isolation::Snapshot || graph_.readers.size() > known.end;
+  static bool leaves_choice(std::span<const Run> runs) {
+    return any(runs, [](const Run& run) { return run.entry != run.last || run.begin != run.end; });
   }
 
   Polygraph& graph_;

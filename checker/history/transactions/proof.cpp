@@ -134,7 +134,7 @@ class Verifier {
     std::span<const Value> written = store_->values(read.key);
     const std::size_t others = store_->before(read.key, commits_[txn]);
     const auto own = written.subspan(others, read.own);
-    if (others < written.size() && store_->writers(read.key)[others] == txn)
+    if (store_->has(read.key, txn, commits_[txn]))
       written = written.first(others);
     std::size_t seen = 0;
     absl::flat_hash_map<Value, std::size_t> dirty;

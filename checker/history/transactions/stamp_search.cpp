@@ -97,6 +97,8 @@ class StampSearch {
       if (txn.read_ts != kNone || txn.commit_ts != kNone)
         polygraph_.snapshots[id] = txn.read_ts != kNone ? at(txn.read_ts) : below(txn.commit_ts);
       if (!txn.known() || !txn.writes) continue;
+      if (txn.read_ts != kNone && txn.read_ts != txn.commit_ts && meets_writes(id, false, id))
+        edges.push_back({at(txn.read_ts), id});
       for (const Edge& edge : is_fixed(id) ? at_its_stamp(id) : Edges{{id, end_}})
         edges.push_back(edge);
     }
@@ -111,7 +113,8 @@ class StampSearch {
     return true;
   }
 
-  // Writers between the two instants of a timestamp all have that timestamp.
+  // Writers between the two instants of a timestamp all have that timestamp. So they must share no
+  // key, and neither may precede the other or be seen by it.
   bool break_ties(Choices& choices) {
     std::vector<std::tuple<TxnId, TxnId, Stamp>> ties;
     std::vector<TxnId> tied;
@@ -122,25 +125,31 @@ class StampSearch {
       }
       for (const TxnId a : tied) {
         for (const TxnId b : is_fixed(a) ? std::span<TxnId>() : tied) {
-          if (a != b && clash(a, b)) ties.emplace_back(std::min(a, b), std::max(a, b), stamp);
+          const bool sees = polygraph_.snapshots[a] == a && choices.place(b) < choices.place(a) &&
+                            meets_writes(a, false, b);
+          if (a != b && (sees || clash(a, b))) ties.emplace_back(a, b, stamp);
         }
       }
     }
     for (const auto& [a, b, stamp] : ties) {
       if (!broken_.emplace(a, b, stamp).second) continue;
-      choices.require_one(
-          std::vector<Edges>{
-              {{a, below(stamp)}}, {{b, below(stamp)}}, {{at(stamp), a}}, {{at(stamp), b}}},
-          std::array{a, b, at(stamp)});
+      std::vector<Edges> options{
+          {{a, below(stamp)}}, {{b, below(stamp)}}, {{at(stamp), a}}, {{at(stamp), b}}};
+      if (!clash(a, b)) options.push_back({{a, b}});
+      choices.require_one(options, std::array{a, b, at(stamp)});
     }
     return !ties.empty();
   }
 
   [[nodiscard]] bool clash(TxnId a, TxnId b) const {
-    if (polygraph_.precedes(a, b) || polygraph_.precedes(b, a)) return true;
-    return any(txns_.steps_of(a), [&](const Step& one) {
-      return one.writes && any(txns_.steps_of(b), [&](const Step& other) {
-               return other.writes && other.key == one.key;
+    return polygraph_.precedes(a, b) || polygraph_.precedes(b, a) || meets_writes(a, true, b);
+  }
+
+  // Whether the one writes, or reads, a key that the other writes.
+  [[nodiscard]] bool meets_writes(TxnId one, bool writing, TxnId other) const {
+    return any(txns_.steps_of(one), [&](const Step& mine) {
+      return mine.writes == writing && any(txns_.steps_of(other), [&](const Step& theirs) {
+               return theirs.writes && theirs.key == mine.key;
              });
     });
   }

@@ -53,10 +53,7 @@ Time StampSweep::snapshot_of(TxnId id, const Step* read) const {
   // A read at the transaction's own commit timestamp does not show its own version.
   const Time time = time_at(slot_of(txn.read_ts));
   if (txn.read_ts != txn.commit_ts || !txn.writes) return time + 1;
-  if (read == nullptr) return time;
-  const std::size_t below = store_->before(read->key, time);
-  const std::span<const TxnId> writers = store_->writers(read->key);
-  return below < writers.size() && writers[below] == id ? time : time + 1;
+  return read == nullptr || store_->has(read->key, id, time) ? time : time + 1;
 }
 
 std::optional<StampFlaw> StampSweep::flaw_among(bool certain) const {
@@ -85,7 +82,9 @@ std::optional<StampFlaw> StampSweep::flaw_among(bool certain) const {
     for (const Step& step : txns_.steps_of(id)) {
       if (step.writes || open[step.key] || (step.own > 0 && !txns_.lists)) continue;
       const Time snapshot = snapshot_of(id, &step);
-      if (snapshot != kAborted && !store_->yields(step, snapshot, times_[id])) return &step;
+      if (snapshot == kAborted) continue;
+      const bool sees_itself = times_[id] < snapshot && store_->has(step.key, id, times_[id]);
+      if (sees_itself || !store_->yields(step, snapshot, times_[id])) return &step;
     }
     return nullptr;
   };

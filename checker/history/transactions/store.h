@@ -29,6 +29,11 @@ class Store {
     const std::span<const Time> all = times(key);
     return std::lower_bound(all.begin(), all.end(), time) - all.begin();
   }
+  // Whether the transaction, which commits at this time, writes the key.
+  [[nodiscard]] bool has(KeyId key, TxnId txn, Time time) const {
+    const std::size_t at = before(key, time);
+    return at < writers(key).size() && writers(key)[at] == txn;
+  }
   // Whether the read returns what the first `count` writes leave.
   [[nodiscard]] bool yields(const Step& read, std::size_t count) const;
   // Whether the read is right for a transaction that takes its snapshot just before `snapshot`, and

@@ -157,7 +157,8 @@ class RandomTransactions : public testing::TestWithParam<Recipe> {
   Judgement judge(History& history, const std::string& level) {
     how_.consistency = level;
     const Subject subject(history, how_, {});
-    Judgement judgement = check(subject, budget_, progress_);
+    Judgement judgement;
+ EXPECT_NO_THROW(judgement = check(subject, budget_, progress_));
     if (judgement.verdict == Verdict::Ok) {
       EXPECT_EQ(verify(subject, judgement.evidence, budget_).reason, "");
     }
@@ -182,14 +183,12 @@ class RandomTransactions : public testing::TestWithParam<Recipe> {
       EXPECT_TRUE(GetParam().values > 0 || anomaly.type != "no-valid-order");
       for (std::size_t i = 0; i < anomaly.cycle.size(); ++i)
         EXPECT_EQ(anomaly.cycle[i].to, anomaly.cycle[(i + 1) % anomaly.cycle.size()].from);
-      const Judgement again = judge(anomaly.minimal, level);
-      EXPECT_TRUE(any(again.anomalies,
-                      [&](const Anomaly& other) {
-                        return other.type == anomaly.type || GetParam().values > 0 ||
-                               other.operations.size() < anomaly.operations.size();
-                      }))
-          << anomaly.type << "\n"
-          << text_of(anomaly.minimal);
+      const auto recurs_at = [&](const std::string& name) {
+        return name != kTimestamps && any(judge(anomaly.minimal, name).anomalies, [&](const Anomaly& other) {
+          return other.type == anomaly.type || GetParam().values > 0 || other.operations.size() < anomaly.operations.size();
+        });
+      };
+      EXPECT_TRUE(recurs_at(level) || recurs_at(anomaly.breaks)) << anomaly.type << "\n" << text_of(anomaly.minimal);
     }
   }
 
@@ -212,7 +211,7 @@ TEST_P(RandomTransactions, AgreeWithBruteForceAtEveryLevel) {
     SCOPED_TRACE("seed " + std::to_string(seed) + ", from " + how_.initial + "\n" +
                  text_of(history));
     const Judgement every = judge(history, "all");
-    for (std::size_t i = 0; i < kLevels.size(); ++i) {
+    for (std::size_t i = 0; i < kLevels.size() && !HasFailure(); ++i) {
       const std::string name(kLevels[i].name);
       SCOPED_TRACE(name);
       BruteForce brute(plain, kLevels[i]);
@@ -231,7 +230,8 @@ TEST_P(RandomTransactions, AgreeWithBruteForceAtEveryLevel) {
       held[kLevels[i].name] += holds ? 1 : 0;
     }
   }
-  for (const auto& [name, count] : held) {
+  if (HasFailure()) return;
+ for (const auto& [name, count] : held) {
     EXPECT_GT(count, seeds / 8) << name;
     EXPECT_LT(count, seeds - seeds / 30) << name;
   }
