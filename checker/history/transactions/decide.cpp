@@ -13,6 +13,7 @@ namespace tsafe::txn {
 namespace {
 
 constexpr std::size_t kBytesPerStep = 100;
+constexpr int kLazyRounds = 3;
 constexpr std::size_t kFewSteps = 100'000;
 
 class LevelSearch {
@@ -37,9 +38,7 @@ class LevelSearch {
     if (judges_visibility() && versions_.repeats) {
       refiners.emplace_back([&](Choices& choices) { return refine_visibility(choices); });
     } else if (judges_visibility()) {
-      const Solution first = solve(polygraph_, hint, {}, 0, attempt_.budget);
-      if (first.verdict != Verdict::Ok) return refutation(first);
-      if (!add_demands(first.order)) return refutation(demands_.back());
+      return meet_demands(hint);
     }
     const Solution solution = solve(polygraph_, hint, refiners, attempt_.effort, attempt_.budget);
     if (solution.verdict == Verdict::Violation) return refutation(solution);
@@ -52,15 +51,27 @@ class LevelSearch {
     return polygraph_.level.isolation > Isolation::Committed && !polygraph_.reads_newest();
   }
 
-  bool add_demands(const std::vector<Point>& order) {
+  Finding meet_demands(std::vector<Point> order) {
     visibility_.emplace(txns_, versions_, polygraph_.level.isolation);
-    demands_ = visibility_->demands(order, attempt_.budget);
     first_demand_ = polygraph_.edges.size();
-    for (const Demand& demand : demands_) {
-      if (demand.source == kNone) return false;
-      polygraph_.edges.push_back({demand.seen, demand.source, demand.key, Relation::Hidden});
+    for (int round = 0;; ++round) {
+      Solution solution = solve(polygraph_, order, {}, 0, attempt_.budget);
+      if (solution.verdict != Verdict::Ok) return refutation(solution);
+      order = std::move(solution.order);
+      if (round > kLazyRounds) break;
+      const std::vector<std::uint32_t> places = places_in(order);
+      const auto scope = round < kLazyRounds ? Visibility::Scope::Unmet : Visibility::Scope::All;
+      bool met = true;
+      for (const Demand& demand : visibility_->demands(order, scope, attempt_.budget)) {
+        if (demand.source == kNone) return refutation(demand);
+        met &= places[demand.seen] < places[demand.source];
+        demands_.push_back(demand);
+        polygraph_.edges.push_back({demand.seen, demand.source, demand.key, Relation::Hidden});
+      }
+      if (met) break;
+      if (polygraph_.level.isolation == Isolation::Atomic) round = kLazyRounds;
     }
-    return true;
+    return {Verdict::Ok, proof(order)};
   }
 
   // What a reader has seen depends on the choices, so each demand is conditional on them.
@@ -78,7 +89,7 @@ class LevelSearch {
     }
     const Visibility visibility(txns_, chosen_, polygraph_.level.isolation);
     bool refined = false;
-    for (const Demand& demand : visibility.demands(choices.order(), attempt_.budget)) {
+    for (const Demand& demand : visibility.demands(choices.order(), Visibility::Scope::Unmet, attempt_.budget)) {
       if (demand.source != kNone && choices.place(demand.seen) < choices.place(demand.source))
         continue;
       std::vector<Point> about{demand.seen};

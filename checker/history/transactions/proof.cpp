@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
+#include <numeric>
 #include <optional>
 
 #include "checker/history/transactions/store.h"
@@ -205,36 +206,53 @@ class Verifier {
   }
 
   // A session at a time: whoever has seen one of its transactions has seen the earlier ones too.
+  // Nobody is listed twice here, so a time is a place in `committed_`.
   void check_causal_reads() const {
-    std::vector<TxnId> session(txns_.size());
-    for (const TxnId txn : committed_) {
+    const std::size_t size = committed_.size();
+    std::vector<std::uint32_t> session(size);  // When it starts.
+    std::vector<std::uint32_t> last_to_miss(size);  // A write from this time or before.
+    std::vector<Time> missed(size, kAborted);
+    std::vector<std::uint32_t> sources;
+    std::vector<std::size_t> starts{0};
+    std::vector<std::uint32_t> ends(size);
+    for (std::uint32_t time = 0; time < size; ++time) {
+      const TxnId txn = committed_[time];
       const TxnId previous = txns_[txn].previous;
-      session[txn] = txns_[txn].known() && previous != kNone ? session[previous] : txn;
+      session[time] = txns_[txn].known() && previous != kNone ? session[commits_[previous]] : time;
+      ends[session[time]] = time;
+      if (previous != kNone) sources.push_back(commits_[previous]);
+      for_sources(txn, [&](TxnId source) { sources.push_back(commits_[source]); });
+      starts.push_back(sources.size());
+      for (const Step& read : txns_.steps_of(txn)) {
+        if (sees_others(read)) missed[time] = std::min(missed[time], first_missed(read));
+      }
+      if (missed[time] < time) last_to_miss[missed[time]] = time;
     }
-    std::vector<Time> horizon(txns_.size());  // It has seen all of the session before this time.
+    std::partial_sum(last_to_miss.begin(), last_to_miss.end(), last_to_miss.begin(),
+                     [](auto a, auto b) { return std::max(a, b); });
+
+    std::vector<std::uint32_t> horizon(size);  // It has seen all of the session before this time.
     absl::flat_hash_map<KeyId, std::vector<Time>> writes;
-    for (auto first = committed_.begin(); first != committed_.end(); ++first) {
-      if (session[*first] != *first) continue;
+    for (std::uint32_t first = 0; first < size; horizon[first++] = 0) {
+      if (session[first] != first) continue;
       budget_.check();
       writes.clear();
-      for (const TxnId txn : std::span(first, committed_.end())) {
-        Time seen = 0;
-        const auto see = [&](TxnId other) {
-          if (commits_[other] >= commits_[*first]) seen = std::max(seen, horizon[other]);
-        };
-        if (txns_[txn].previous != kNone) see(txns_[txn].previous);
-        for_sources(txn, see);
-        for (const Step& read : txns_.steps_of(txn)) {
-          const auto times = sees_others(read) ? writes.find(read.key) : writes.end();
-          if (times == writes.end()) continue;
-          const auto missed =
-              std::lower_bound(times->second.begin(), times->second.end(), first_missed(read));
-          if (missed != times->second.end() && *missed < seen)
-            throw Wrong{txn, "misses a write that causally precedes it"};
+      for (std::uint32_t time = first; time <= last_to_miss[ends[first]]; ++time) {
+        std::uint32_t seen = 0;
+        for (std::size_t i = starts[time]; i < starts[time + 1]; ++i)
+          seen = std::max(seen, horizon[sources[i]]);
+        horizon[time] = session[time] == first ? time + 1 : seen;
+        if (seen <= missed[time] && session[time] != first) continue;
+        const std::span<const Step> steps = txns_.steps_of(committed_[time]);
+        for (const Step& read : steps) {
+          const auto own = sees_others(read) ? writes.find(read.key) : writes.end();
+          if (own == writes.end()) continue;
+          const auto write = std::lower_bound(own->second.begin(), own->second.end(), first_missed(read));
+          if (write != own->second.end() && *write < seen)
+            throw Wrong{committed_[time], "misses a write that causally precedes it"};
         }
-        horizon[txn] = session[txn] == *first ? commits_[txn] + 1 : seen;
-        for (const Step& step : txns_.steps_of(txn)) {
-          if (step.writes && session[txn] == *first) writes[step.key].push_back(commits_[txn]);
+        for (const Step& step : steps) {
+          if (step.writes && session[time] == first) writes[step.key].push_back(time);
         }
       }
     }

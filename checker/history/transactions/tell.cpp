@@ -339,9 +339,9 @@ Anomaly tell_anomaly(const Transactions& part, const Transactions& whole, const 
   // Where the history leaves versions open, take an order that is wrong in no other way.
   Versions versions = known;
   Finding finding = decide(part, versions, level, {0, unlimited});
-  if (finding.cycle.empty() && level.isolation > Isolation::Committed) {
-    finding = decide(part, known, level_with(Isolation::Committed, level.precedence),
-                     {kEffort, unlimited});
+  for (const Isolation weaker : {Isolation::Snapshot, Isolation::Committed}) {
+    if (!finding.cycle.empty() || finding.verdict == Verdict::Ok || level.isolation <= weaker) continue;
+    finding = decide(part, known, level_with(weaker, level.precedence), {kEffort, unlimited});
   }
   if (finding.verdict == Verdict::Ok) {
     std::vector<std::uint32_t> places(part.size());

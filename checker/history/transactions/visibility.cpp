@@ -1,8 +1,10 @@
 #include "checker/history/transactions/visibility.h"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
 #include <algorithm>
 #include <array>
-#include <tuple>
+#include <numeric>
 
 namespace tsafe::txn {
 namespace {
@@ -30,37 +32,36 @@ std::vector<Edge> sightings(const Transactions& txns, const Versions& versions) 
 
 class Visibility::Finder {
  public:
-  Finder(const Visibility& of, const Budget& budget)
-      : of_(of), txns_(of.txns_), pacer_(budget), sessions_(txns_.size()) {
-    // One of unknown outcome is a session of its own, since nothing need follow it.
-    for (TxnId txn = 0; txn < txns_.size(); ++txn) {
-      const TxnId previous = txns_[txn].previous;
-      if (txns_[txn].failed()) continue;
-      sessions_[txn] = txns_[txn].known() && previous != kNone ? sessions_[previous] : count_++;
+  Finder(const Visibility& of, std::span<const Point> order, const Budget& budget)
+      : of_(of), txns_(of.txns_), pacer_(budget), places_(txns_.size()), sessions_(txns_.size()), reads_(txns_.size()) {
+    for (const Point txn : order) {
+      if (txn >= txns_.size() || txns_[txn].failed()) continue;
+      places_[txn] = order_.size();
+      order_.push_back(txn);
+      // One of unknown outcome is a session of its own, since nothing need follow it.
+      const bool continues = txns_[txn].known() && txns_[txn].previous != kNone;
+      sessions_[txn] = continues ? sessions_[txns_[txn].previous] : starts_.size(); if (!continues) starts_.push_back(places_[txn]);
     }
     for (KeyId id = 0; id < txns_.keys.size(); ++id) {
-      const std::vector<Version>& versions = of.versions_.keys[id].versions;
-      for (std::uint32_t version = 1; version < versions.size(); ++version)
-        writes_.push_back(
-            {sessions_[versions[version].writer], id, versions[version].writer, version});
+      const KeyVersions& key = of.versions_.keys[id];
+      for (std::uint32_t version = 1; version < key.versions.size(); ++version) {
+        const TxnId writer = key.versions[version].writer;
+        writes_.push_back({sessions_[writer] / kSessionsAtOnce, id, sessions_[writer], writer, version});
+      }
+      for (const Read& read : key.reads) reads_[read.reader].emplace_back(id, &read);
     }
-    std::sort(writes_.begin(), writes_.end());
+    boost::sort::pdqsort(writes_.begin(), writes_.end());
   }
 
   void find_direct() {
     std::vector<std::vector<Write>> by_writer(txns_.size());
     for (const Write& write : writes_) by_writer[write.writer].push_back(write);
-    std::vector<std::vector<std::pair<KeyId, const Read*>>> by_reader(txns_.size());
-    for (KeyId id = 0; id < txns_.keys.size(); ++id) {
-      for (const Read& read : of_.versions_.keys[id].reads) {
-        by_reader[read.reader].emplace_back(id, &read);
-        if (const Write* const own = last_write(writes_, sessions_[read.reader], id, read.reader))
-          add(*own, read);
-      }
-    }
     std::vector<TxnId> met_by(txns_.size(), kNone);
     for (TxnId reader = 0; reader < txns_.size(); ++reader) {
-      const auto& reads = by_reader[reader];
+      const auto& reads = reads_[reader];
+      for (const auto& [key, read] : reads) {
+        if (const Write* const own = last_write(writes_, sessions_[reader], key, reader)) add(*own, *read);
+      }
       for (const Point seen : of_.graph_.predecessors(reader)) {
         if (std::exchange(met_by[seen], reader) == reader) continue;
         const std::span<const Write> writes = by_writer[seen];
@@ -82,40 +83,41 @@ class Visibility::Finder {
   }
 
   // Vector clocks, for a few sessions at a time so that memory stays linear.
-  void find_causal(std::span<const Point> order) {
-    using Clock = std::array<TxnId, kSessionsAtOnce>;  // Has seen all of a session below this.
+  void find_causal(Scope scope) {
+    const std::vector<std::uint32_t> horizons = scope == Scope::Unmet ? find_horizons() : std::vector<std::uint32_t>(order_.size(), order_.size() - 1);
     std::vector<Clock> clocks(txns_.size());
-    auto write = writes_.begin();
-    while (write != writes_.end() && !failed_) {
-      const std::uint32_t base = write->session;
-      for (const Point txn : order) {
-        if (txn >= txns_.size()) continue;
-        pacer_.tick();
+    std::vector<std::span<const Write>> by_key(txns_.keys.size());
+    for (auto write = writes_.begin(); write != writes_.end() && !failed_;) {
+      const std::uint32_t batch = write->batch;
+      std::uint32_t last = 0;
+      for (auto same = write; write != writes_.end() && write->batch == batch; ++write) {
+        if (same->key != write->key) same = write;
+        by_key[write->key] = {same, write + 1};
+        last = std::max(last, horizons[places_[write->writer]]);
+      }
+      const std::uint32_t base = batch * kSessionsAtOnce;
+      const std::uint32_t first = starts_[base];
+      const auto clock_of = [&](TxnId txn) { return txn == kNone || places_[txn] < first ? Clock{} : clocks[txn]; };
+      for (std::uint32_t place = first; place <= last; ++place) {
+        const TxnId txn = order_[place];
         Clock clock{};
         for (const Point seen : of_.graph_.predecessors(txn)) {
-          for (std::uint32_t i = 0; i < kSessionsAtOnce; ++i)
-            clock[i] = std::max(clock[i], clocks[seen][i]);
+          pacer_.tick();
+          const Clock theirs = clock_of(seen);
+          for (std::uint32_t i = 0; i < kSessionsAtOnce; ++i) clock[i] = std::max(clock[i], theirs[i]);
           if (const std::uint32_t i = sessions_[seen] - base; i < kSessionsAtOnce)
             clock[i] = std::max(clock[i], seen + 1);
         }
         clocks[txn] = clock;
-      }
-      while (write != writes_.end() && write->session - base < kSessionsAtOnce) {
-        const std::span<const Write> same(write, std::find_if(write, writes_.end(), [&](auto w) {
-                                            return w.session != write->session ||
-                                                   w.key != write->key;
-                                          }));
-        const KeyVersions& key = of_.versions_.keys[write->key];
-        for (const Read& read : key.reads) {
-          const std::uint32_t i = write->session - base;
-          const Write* const last =
-              last_write(same, write->session, write->key, clocks[read.reader][i]);
+        for (const auto& [key, read] : reads_[txn]) {
+          if (by_key[key].empty() || by_key[key][0].batch != batch) continue;
           // What the source has seen is before it already.
-          if (last != nullptr &&
-              (read.version == 0 || last->writer >= clocks[key.versions[read.version].writer][i]))
-            add(*last, read);
+          const Clock source = clock_of(of_.versions_.keys[key].versions[read->version].writer);
+          for (std::uint32_t i = 0; i < kSessionsAtOnce; ++i) {
+            const Write* const seen = clock[i] > source[i] ? last_write(by_key[key], base + i, key, clock[i]) : nullptr;
+            if (seen != nullptr && seen->writer >= source[i]) add(*seen, *read);
+          }
         }
-        write += std::ssize(same);
       }
     }
   }
@@ -123,9 +125,9 @@ class Visibility::Finder {
   std::vector<Demand> demands;
 
  private:
-  struct Write {
-    std::uint32_t session;
-    KeyId key;
+  using Clock = std::array<TxnId, kSessionsAtOnce>;  // Has seen all of a session below this.
+
+struct Write { std::uint32_t batch; KeyId key; std::uint32_t session;
     TxnId writer;
     std::uint32_t version;
 
@@ -136,10 +138,27 @@ class Visibility::Finder {
                           TxnId below) {
     pacer_.tick();
     const auto after =
-        std::lower_bound(writes.begin(), writes.end(), Write{session, key, below, 0});
+        std::lower_bound(writes.begin(), writes.end(), Write{session / kSessionsAtOnce, key, session, below, 0});
     if (after == writes.begin()) return nullptr;
     const Write& last = *std::prev(after);
     return last.session == session && last.key == key ? &last : nullptr;
+  }
+
+  // By place: the last reader that misses a write from there or before.
+  [[nodiscard]] std::vector<std::uint32_t> find_horizons() const {
+    std::vector<std::uint32_t> horizons(order_.size() + 1);
+    std::vector<std::uint32_t> places;
+    for (const KeyVersions& key : of_.versions_.keys) {
+      places.assign(1, order_.size());
+      for (const Version& version : std::span(key.versions).subspan(1)) places.push_back(places_[version.writer]);
+      std::sort(places.begin(), places.end());
+      for (const Read& read : key.reads) {
+        const std::uint32_t missed = read.version == 0 ? places[0] : *std::upper_bound(places.begin(), places.end(), places_[key.versions[read.version].writer]);
+        horizons[missed] = std::max(horizons[missed], places_[read.reader]);
+      }
+    }
+    std::partial_sum(horizons.begin(), horizons.end(), horizons.begin(), [](auto a, auto b) { return std::max(a, b); });
+    return horizons;
   }
 
   void add(const Write& seen, const Read& read) {
@@ -154,8 +173,11 @@ class Visibility::Finder {
   const Visibility& of_;
   const Transactions& txns_;
   Pacer pacer_;
+  std::vector<TxnId> order_;
+  std::vector<std::uint32_t> places_;
   std::vector<std::uint32_t> sessions_;
-  std::uint32_t count_ = 0;
+  std::vector<std::uint32_t> starts_;  // The place of each session's first.
+  std::vector<std::vector<std::pair<KeyId, const Read*>>> reads_;  // By reader.
   std::vector<Write> writes_;
   bool failed_ = false;
 };
@@ -167,9 +189,8 @@ Visibility::Visibility(const Transactions& txns, const Versions& versions, Isola
       edges_(sightings(txns, versions)),
       graph_(txns.size(), edges_) {}
 
-std::vector<Demand> Visibility::demands(std::span<const Point> order, const Budget& budget) const {
-  Finder finder(*this, budget);
-  isolation_ == Isolation::Atomic ? finder.find_direct() : finder.find_causal(order);
+std::vector<Demand> Visibility::demands(std::span<const Point> order, Scope scope, const Budget& budget) const { Finder finder(*this, order, budget);
+  isolation_ == Isolation::Atomic ? finder.find_direct() : finder.find_causal(scope);
   return std::move(finder.demands);
 }
 
