@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tsafe VERSION 0.1.0 LANGUAGES CXX)
+project(tsafe VERSION 0.2.0 LANGUAGES CXX)
 
 option(TSAFE_TESTS "Build the tests" OFF)
 option(TSAFE_WERROR "Treat warnings as errors" OFF)
@@ -65,6 +65,9 @@ target_link_libraries(tsafe_cli PUBLIC tsafe_explore tsafe_history
 
 add_executable(tsafe cli/main.cpp)
 target_link_libraries(tsafe PRIVATE tsafe_cli tsafe_models)
+
+add_executable(parse_only EXCLUDE_FROM_ALL scripts/baseline/parse_only.cpp)
+target_link_libraries(parse_only PRIVATE simdjson::simdjson)
 
 if(TSAFE_TESTS)
   enable_testing()

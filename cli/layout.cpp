@@ -32,6 +32,7 @@ std::string aligned(const Table& table) {
   for (const auto& row : table) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
+      if (widths[i] == 0 && row[i].empty()) continue;
       line += "  " + row[i];
       if (i + 1 < row.size()) line.append(widths[i] - visible_width(row[i]), ' ');
     }

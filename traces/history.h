@@ -25,7 +25,7 @@ struct Moment {
 inline long double time_of(const Moment& moment) { return moment.time.as_number().value_or(0); }
 
 struct Operation {
-  Value input;   // The call's value. Absent if it has none.
+  Value input;   // The call's value. Absent if it has none. This and the output may be loose.
   Value output;  // The return's. Null unless the outcome is Ok.
   Value key;     // Null where there are no keys.
   Moment call;

@@ -101,7 +101,7 @@ class Reader {
     grant(batches[0]);
     if (!format_) recognise(batches[0].frames, framer.syntax(), file);
     tbb::enumerable_thread_specific<Tools> tools([&] {
-      return Tools{parser_for(framer.syntax()), Record(format_->fields)};
+      return Tools{parser_for(framer.syntax()), Record(format_->fields, format_->loose)};
     });
     parse(batches[0], tools.local());
     assemble(batches[0]);

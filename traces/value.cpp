@@ -1,6 +1,7 @@
 #include "traces/value.h"
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/container/inlined_vector.h>
 #include <fmt/format.h>
 #include <tbb/spin_mutex.h>
 
@@ -12,7 +13,6 @@
 #include <atomic>
 #include <cmath>
 #include <cstring>
-#include <memory_resource>
 
 #include "traces/input_error.h"
 
@@ -131,7 +131,7 @@ Value ValuePool::intern(Value::Kind kind, std::string_view bytes) {
   const auto entry = shard.entries.lazy_emplace(probe, [&](const auto& construct) {
     auto* const added = static_cast<Value::Node*>(
         shard.memory.allocate(sizeof(Value::Node) + bytes.size(), alignof(Value::Node)));
-    *added = {kind, static_cast<std::uint32_t>(bytes.size())};
+    *added = {kind, false, static_cast<std::uint32_t>(bytes.size())};
     std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(added + 1));
     construct(Shard::Entry{probe.hash, added});
   });
@@ -158,6 +158,26 @@ Value ValuePool::number(double number) {
 Value ValuePool::list(std::span<const Value> items) {
   return intern(Value::Kind::List,
                 {reinterpret_cast<const char*>(items.data()), items.size_bytes()});
+}
+
+Value ValuePool::interned(Value value) {
+  if (!value.is(Value::Kind::List) || !value.node().loose) return value;
+  absl::InlinedVector<Value, 8> items;
+  for (const Value item : value.items()) items.push_back(interned(item));
+  return list(items);
+}
+
+LooseLists::LooseLists(ValuePool& pool) {
+  const std::scoped_lock lock(pool.mutex_);
+  memory_ = &pool.arenas_.emplace_back();
+}
+
+Value LooseLists::list(std::span<const Value> items) {
+  auto* const node = static_cast<Value::Node*>(
+      memory_->allocate(sizeof(Value::Node) + items.size_bytes(), alignof(Value::Node)));
+  *node = {Value::Kind::List, true, static_cast<std::uint32_t>(items.size_bytes())};
+  std::uninitialized_copy(items.begin(), items.end(), reinterpret_cast<Value*>(node + 1));
+  return Value(std::bit_cast<std::uint64_t>(node));
 }
 
 Value ValuePool::map(std::span<const Value> entries) {

@@ -1,11 +1,15 @@
 // Any JSON value, in one word. Equal values are equal words, so comparing and hashing are free.
 // Small integers and short strings lie in the word itself; the rest point into a ValuePool.
+// The one exception is a loose list, which may differ from an equal one: see LooseLists.
 #pragma once
 
 #include <bit>
 #include <compare>
 #include <cstdint>
+#include <list>
 #include <memory>
+#include <memory_resource>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -72,9 +76,6 @@ class Value {
   }
   [[nodiscard]] Value field(std::string_view name) const;
 
-  // Starts to fetch its contents from memory.
-  void prefetch() const { __builtin_prefetch(std::bit_cast<const void*>(bits_)); }
-
   [[nodiscard]] std::string json() const;
   // The same, cut short for a message.
   [[nodiscard]] std::string brief() const;
@@ -88,12 +89,14 @@ class Value {
 
  private:
   friend class ValuePool;
+  friend class LooseLists;
   static_assert(std::endian::native == std::endian::little);
   static constexpr std::uint64_t kWordTag = 2, kNull = 4, kFalse = 12, kTrue = 20;
 
   // Its bytes follow it.
   struct alignas(8) Node {
     Kind kind;
+    bool loose;
     std::uint32_t size;
 
     [[nodiscard]] std::string_view bytes() const {
@@ -129,11 +132,29 @@ class ValuePool {
   // From key, value, key, value, in any order. A key that is no string becomes its JSON text.
   Value map(std::span<const Value> entries);
 
+  // The value, with no loose list in it.
+  Value interned(Value value);
+
  private:
+  friend class LooseLists;
   struct Shard;
   Value intern(Value::Kind kind, std::string_view bytes);
 
   std::vector<Shard> shards_;
+  std::mutex mutex_;
+  std::list<std::pmr::monotonic_buffer_resource> arenas_;
+};
+
+// Stores one thread's lists in a pool without interning them. A transaction and its steps are
+// nearly all different, so looking each one up would take a third of the time to read them.
+class LooseLists {
+ public:
+  explicit LooseLists(ValuePool& pool);
+
+  Value list(std::span<const Value> items);
+
+ private:
+  std::pmr::monotonic_buffer_resource* memory_;
 };
 
 }  // namespace tsafe

@@ -30,9 +30,10 @@ void unwrap_keys(History& history) {
       history.reject(operation.call.line, "with independent keys, a value must be [key value]");
     if (!operation.key.is_null())
       history.reject(operation.call.line, "this has a 'key' already; leave out --independent");
-    operation.key = operation.input[0];
+    operation.key = history.values->interned(operation.input[0]);
     operation.input = operation.input[1];
-    if (operation.output.is_pair() && operation.output[0] == operation.key) {
+    if (operation.output.is_pair() &&
+        history.values->interned(operation.output[0]) == operation.key) {
       operation.output = operation.output[1];
     } else if (operation.output.is(Value::Kind::List)) {
       history.reject(operation.ret.line,
@@ -208,6 +209,10 @@ Subject::Subject(History& history, const Interpretation& given, const Workloads&
 }
 
 void Subject::prepare_objects(History& history, Value initial, const Workloads& workloads) {
+  for (Operation& operation : history.operations) {
+    operation.input = history.values->interned(operation.input);
+    operation.output = history.values->interned(operation.output);
+  }
   workload = choose_workload(history, chosen.workload, workloads);
   chosen.workload = workload->name;
   require_results(history);

@@ -96,6 +96,10 @@ class EventReader {
 
   [[nodiscard]] const std::vector<std::string>& fields() const { return fields_; }
 
+  [[nodiscard]] std::optional<std::size_t> loose_field() const {
+    return mapped_ || whole_ ? std::nullopt : std::optional(slots_[Argument]);
+  }
+
   void operator()(const Record& record, Events& events) const {
     const auto get = [&](Field field) {
       return mapped_ ? mapped(record, field) : record[slots_[field]];
@@ -221,7 +225,8 @@ Format event_format(bool whole_operations, const std::vector<std::string>& map, 
           reader.fields(),
           reader,
           {},
-          [reader] { reader.require_mapped_fields(); }};
+          [reader] { reader.require_mapped_fields(); },
+          reader.loose_field()};
 }
 
 // "INFO jepsen.util - 3 :info :cas :timed-out", perhaps with an error after the value.

@@ -23,6 +23,7 @@ struct Format {
   std::function<void(const Record&, Events&)> from_record;
   std::function<void(std::string_view, Events&)> from_line;
   std::function<void()> finish = [] {};
+  std::optional<std::size_t> loose;  // The field that becomes an input or output, and nothing else.
 };
 
 // Jepsen's calls and returns, or one record for each operation. Each of `map` is FIELD=/POINTER, or

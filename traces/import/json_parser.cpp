@@ -10,7 +10,7 @@ namespace {
 
 class JsonParser : public RecordParser {
  public:
-  explicit JsonParser(ValuePool& values) : values_(values) {
+  explicit JsonParser(ValuePool& values) : values_(values), loose_(values) {
     if (parser_.allocate(1024, Framer::kDeepestNesting + 1) != simdjson::SUCCESS)
       throw std::bad_alloc();
   }
@@ -21,7 +21,10 @@ class JsonParser : public RecordParser {
     if (!root.is_object()) throw InputError("a record must be an object");
     record.clear();
     for (const auto [name, element] : simdjson::dom::object(root)) {
-      if (Value* const slot = record.slot(name)) *slot = value_of(element);
+      Value* const slot = record.slot(name);
+      if (slot == nullptr) continue;
+      *slot = record.may_be_loose(slot) && is_transaction(element) ? collection_of(element, 2)
+                                                                   : value_of(element);
     }
   }
 
@@ -56,15 +59,22 @@ class JsonParser : public RecordParser {
       case NULL_VALUE:
         return Value::null();
       default:
-        return collection_of(element);
+        return collection_of(element, 0);
     }
   }
 
  private:
-  Value collection_of(simdjson::dom::element element) {
+  static bool is_transaction(simdjson::dom::element element) {
+    return element.is_array() && element.at(0).at(0).is_string();
+  }
+
+  // Lists are loose down to this depth.
+  Value collection_of(simdjson::dom::element element, int loose) {
     const std::size_t start = stack_.size();
     if (element.is_array()) {
-      for (const auto item : simdjson::dom::array(element)) stack_.push_back(value_of(item));
+      for (const auto item : simdjson::dom::array(element))
+        stack_.push_back(loose > 1 && item.is_array() ? collection_of(item, loose - 1)
+                                                      : value_of(item));
     } else {
       for (const auto [name, item] : simdjson::dom::object(element)) {
         stack_.push_back(values_.string(name));
@@ -72,12 +82,15 @@ class JsonParser : public RecordParser {
       }
     }
     const auto items = std::span(stack_).subspan(start);
-    const Value value = element.is_array() ? values_.list(items) : values_.map(items);
+    const Value value = !element.is_array() ? values_.map(items)
+                        : loose > 0         ? loose_.list(items)
+                                            : values_.list(items);
     stack_.resize(start);
     return value;
   }
 
   ValuePool& values_;
+  LooseLists loose_;
   simdjson::dom::parser parser_;
   std::vector<Value> stack_;
 };

@@ -17,8 +17,8 @@ Value word_or_absent(std::string_view name) {
 
 }  // namespace
 
-Record::Record(const std::vector<std::string>& names)
-    : names_(names), fields_(std::max<std::size_t>(names.size(), 1)) {
+Record::Record(const std::vector<std::string>& names, std::optional<std::size_t> loose)
+    : names_(names), fields_(std::max<std::size_t>(names.size(), 1)), loose_(loose) {
   for (const std::string& name : names) words_.push_back(word_or_absent(name));
 }
 

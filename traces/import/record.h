@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -15,7 +16,8 @@ namespace tsafe {
 class Record {
  public:
   // With no names, the whole record is wanted, as field 0.
-  explicit Record(const std::vector<std::string>& names);
+  // The field `loose` may hold a loose list.
+  explicit Record(const std::vector<std::string>& names, std::optional<std::size_t> loose = {});
 
   [[nodiscard]] Value operator[](std::size_t field) const { return fields_[field]; }
   [[nodiscard]] const std::set<std::string, std::less<>>& ignored() const { return ignored_; }
@@ -26,11 +28,15 @@ class Record {
   void set_whole(Value value) { fields_[0] = value; }
   // Where to put the field, or null if it is not wanted.
   Value* slot(std::string_view name);
+  [[nodiscard]] bool may_be_loose(const Value* slot) const {
+    return loose_ == slot - fields_.data();
+  }
 
  private:
   const std::vector<std::string>& names_;
   std::vector<Value> words_;  // Those names that are short enough to compare as one.
   std::vector<Value> fields_;
+  std::optional<std::ptrdiff_t> loose_;
   std::set<std::string, std::less<>> ignored_;
 };
 

@@ -83,12 +83,16 @@ void Anomalies::add_cores(const Level& level, const Transactions& txns, const Fi
         },
         budget_);
 
-    std::optional<Level> weakest; stop_in([&] {
+    std::optional<Level> weakest;
+    stop_in([&] {
       for (const Level& other : kLevels) {
         if (part.cut_by_time || !txns_.supports(other) ||
             verdict_on(part, other) != Verdict::Violation)
           continue;
-        refuted_.push_back(other); if (kind && !finding.flaws[i].breaks(other.isolation)) continue; if (!weakest && level.implies(other) && other.name == level_with(other.isolation, other.precedence).name &&
+        refuted_.push_back(other);
+        if (kind && !finding.flaws[i].breaks(other.isolation)) continue;
+        if (!weakest && level.implies(other) &&
+            other.name == level_with(other.isolation, other.precedence).name &&
             (is_adya(other) || !is_adya(level)))
           weakest = other;
       }
@@ -102,7 +106,9 @@ void Anomalies::add_cores(const Level& level, const Transactions& txns, const Fi
 
 void Anomalies::add_of_stamps(const Level& level, const Finding& finding) {
   const auto fails = [&](const Transactions& part) {
-    const auto stamped = [](const Transaction& txn) { return txn.read_ts != kNone || txn.commit_ts != kNone; };
+    const auto stamped = [](const Transaction& txn) {
+      return txn.read_ts != kNone || txn.commit_ts != kNone;
+    };
     if (!any(part.all, stamped)) return false;
     const Finding again = decide_stamps(part, level, {kEffort, budget_});
     return again.verdict == Verdict::Violation &&

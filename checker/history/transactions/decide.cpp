@@ -89,7 +89,8 @@ class LevelSearch {
     }
     const Visibility visibility(txns_, chosen_, polygraph_.level.isolation);
     bool refined = false;
-    for (const Demand& demand : visibility.demands(choices.order(), Visibility::Scope::Unmet, attempt_.budget)) {
+    for (const Demand& demand :
+         visibility.demands(choices.order(), Visibility::Scope::Unmet, attempt_.budget)) {
       if (demand.source != kNone && choices.place(demand.seen) < choices.place(demand.source))
         continue;
       std::vector<Point> about{demand.seen};
@@ -206,8 +207,9 @@ Finding search(const Transactions& txns, const Versions& versions, const Level& 
 // judge is the order of the other appends.
 Finding decide_uncommitted(const Transactions& txns, const Versions& versions, const Level& level,
                            const Attempt& attempt) {
-  Finding finding =
-      flawed(versions, [&](const Flaw& flaw) { return flaw.kind < Flaw::Incompatible && !(txns.lists && flaw.kind == Flaw::Future); });
+  Finding finding = flawed(versions, [&](const Flaw& flaw) {
+    return flaw.kind < Flaw::Incompatible && !(txns.lists && flaw.kind == Flaw::Future);
+  });
   if (finding.verdict == Verdict::Violation) return finding;
   std::vector<TxnId> known;
   for (TxnId txn = 0; txn < txns.size(); ++txn) {

@@ -83,28 +83,44 @@ class Judge {
   }
 
   Finding find(const Level& level, Proof by_stamps, Effort effort) {
-    std::vector<TxnId> hint;
     if (!by_stamps.order.empty()) {
       by_stamps.level = level_with(by_stamps.level.isolation, level.precedence);
       if (flaw_in(by_stamps, txns_, budget_).empty()) return {Verdict::Ok, std::move(by_stamps)};
-      std::vector<bool> listed(txns_.size());
-      std::copy_if(by_stamps.order.rbegin(), by_stamps.order.rend(), std::back_inserter(hint),
-                   [&](TxnId txn) { return !listed[txn] && (listed[txn] = true); });
-      std::reverse(hint.begin(), hint.end());
     }
+    std::vector<TxnId> hint = commits_in(by_stamps.order);
     for (const Level& stronger : shortcuts_to(level)) {
       Finding finding = verified(stronger, {kSomeEffort, budget_, hint});
       if (finding.verdict == Verdict::Ok) return finding;
     }
+    // Without a clock, sessions are the best guide to the order, even where the level ignores them.
+    const bool guided = txns_.knows == Precedence::Session &&
+                        level.precedence == Precedence::None && chooses(level);
+    for (const Isolation weaker : {Isolation::Snapshot, Isolation::Committed}) {
+      if (!guided || !hint.empty() || weaker >= level.isolation) continue;
+      hint = commits_in(
+          decide(txns_, versions(), level_with(weaker, Precedence::Session), {kSomeEffort, budget_})
+              .proof.order);
+    }
     return verified(level, {effort, budget_, hint});
+  }
+
+  [[nodiscard]] std::vector<TxnId> commits_in(const std::vector<TxnId>& order) const {
+    std::vector<bool> listed(txns_.size());
+    std::vector<TxnId> commits;
+    std::copy_if(order.rbegin(), order.rend(), std::back_inserter(commits),
+                 [&](TxnId txn) { return !listed[txn] && (listed[txn] = true); });
+    return {commits.rbegin(), commits.rend()};
+  }
+
+  // Whether deciding the level takes more than sorting.
+  bool chooses(const Level& level) {
+    return (level.isolation >= Isolation::Snapshot && !txns_.lists) ||
+           (level.isolation > Isolation::Uncommitted && versions().repeats);
   }
 
   // More precedence leaves fewer choices, so a stronger level is often the easier to prove.
   std::vector<Level> shortcuts_to(const Level& level) {
-    const bool chooses = level.isolation >= Isolation::Snapshot && !txns_.lists;
-    if (!chooses && level.isolation != Isolation::Causal &&
-        (!versions().repeats || level.isolation == Isolation::Uncommitted))
-      return {};
+    if (!chooses(level)) return {};
     std::vector<Level> levels;
     for (const Precedence precedence : {Precedence::RealTime, Precedence::Session}) {
       const Level other = level_with(std::max(level.isolation, Isolation::Snapshot), precedence);

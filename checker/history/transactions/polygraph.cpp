@@ -64,7 +64,8 @@ class KeyBuilder {
       if (!follows_[version]) graph_.runs.push_back(follow(version));
     }
     const std::span<const Run> others = std::span(graph_.runs).subspan(first_run);
-put_before_all(known, others); if (graph_.reads_newest() && others.size() > 1 && leaves_choice(others)) {
+    put_before_all(known, others);
+    if (graph_.reads_newest() && others.size() > 1 && leaves_choice(others)) {
       graph_.open.push_back({id, static_cast<std::uint32_t>(first_run),
                              static_cast<std::uint32_t>(graph_.runs.size())});
     } else {

@@ -135,8 +135,7 @@ class Verifier {
     std::span<const Value> written = store_->values(read.key);
     const std::size_t others = store_->before(read.key, commits_[txn]);
     const auto own = written.subspan(others, read.own);
-    if (store_->has(read.key, txn, commits_[txn]))
-      written = written.first(others);
+    if (store_->has(read.key, txn, commits_[txn])) written = written.first(others);
     std::size_t seen = 0;
     absl::flat_hash_map<Value, std::size_t> dirty;
     for (const Value item : items.subspan(start.size(), items.size() - start.size() - read.own)) {
@@ -209,7 +208,7 @@ class Verifier {
   // Nobody is listed twice here, so a time is a place in `committed_`.
   void check_causal_reads() const {
     const std::size_t size = committed_.size();
-    std::vector<std::uint32_t> session(size);  // When it starts.
+    std::vector<std::uint32_t> session(size);       // When it starts.
     std::vector<std::uint32_t> last_to_miss(size);  // A write from this time or before.
     std::vector<Time> missed(size, kAborted);
     std::vector<std::uint32_t> sources;
@@ -247,7 +246,8 @@ class Verifier {
         for (const Step& read : steps) {
           const auto own = sees_others(read) ? writes.find(read.key) : writes.end();
           if (own == writes.end()) continue;
-          const auto write = std::lower_bound(own->second.begin(), own->second.end(), first_missed(read));
+          const auto write =
+              std::lower_bound(own->second.begin(), own->second.end(), first_missed(read));
           if (write != own->second.end() && *write < seen)
             throw Wrong{committed_[time], "misses a write that causally precedes it"};
         }

@@ -13,6 +13,7 @@ namespace {
 
 constexpr Effort kEffort = 200;
 constexpr std::size_t kMostSteps = 8;
+constexpr TxnId kMostIntroduced = 20;
 
 constexpr std::array kRelations{"ww", "wr", "rw", "ww", "process", "realtime"};
 
@@ -149,7 +150,14 @@ class Teller {
     }
   }
 
-  void say(const std::string& sentence) {
+  // A transaction's line is given only where it first appears.
+  void say(std::string sentence) {
+    for (TxnId txn = 0; txn < txns_.size() && txn < kMostIntroduced; ++txn) {
+      const std::string full = at_line(txn);
+      for (std::size_t at = 0; (at = sentence.find(full, at)) != std::string::npos; ++at) {
+        if (!introduced_.insert(txn).second) sentence.replace(at, full.size(), name(txn));
+      }
+    }
     anomaly.explanation.append(anomaly.explanation.empty() ? "" : "\n").append(sentence);
   }
 
@@ -206,7 +214,8 @@ class Teller {
         return fmt::format("{} read the {} by {}", to, write_of(edge.from, edge.key), from);
       case Relation::WriteWrite:
         return fmt::format("the {} by {} came after the {} by {}", write_of(edge.to, edge.key), to,
-                           write_of(edge.from, edge.key), from);
+                           write_of(edge.from, edge.key), from) +
+               proof_of_order(edge, versions);
       case Relation::ReadWrite:
         if (txns_.lists)
           return fmt::format("{} read {} without the {} by {}", from, key(edge.key),
@@ -230,6 +239,16 @@ class Teller {
       default:
         return fmt::format("{} finished before {} began", from, to);
     }
+  }
+
+  [[nodiscard]] std::string proof_of_order(const Dependency& edge, const Versions& versions) const {
+    const KeyVersions& key = versions.keys[edge.key];
+    const bool shown =
+        txns_.lists && any(key.reads, [&](const Read& read) {
+          return any(std::span(key.versions).first(read.version + 1),
+                     [&](const Version& version) { return version.writer == edge.from; });
+        });
+    return shown ? fmt::format(", as the read by {} shows", at_line(key.longest_reader)) : "";
   }
 
   // The writer whose version the edge takes to come before that of its target.
@@ -321,6 +340,7 @@ class Teller {
 
   const Transactions& txns_;
   Level level_;
+  std::set<TxnId> introduced_;
 };
 
 }  // namespace
@@ -340,7 +360,8 @@ Anomaly tell_anomaly(const Transactions& part, const Transactions& whole, const 
   Versions versions = known;
   Finding finding = decide(part, versions, level, {0, unlimited});
   for (const Isolation weaker : {Isolation::Snapshot, Isolation::Committed}) {
-    if (!finding.cycle.empty() || finding.verdict == Verdict::Ok || level.isolation <= weaker) continue;
+    if (!finding.cycle.empty() || finding.verdict == Verdict::Ok || level.isolation <= weaker)
+      continue;
     finding = decide(part, known, level_with(weaker, level.precedence), {kEffort, unlimited});
   }
   if (finding.verdict == Verdict::Ok) {

@@ -6,13 +6,13 @@
 #include <fmt/format.h>
 #include <tbb/parallel_sort.h>
 
+#include "checker/history/transactions/in_parallel.h"
 #include "traces/decimal.h"
 
 namespace tsafe::txn {
 namespace {
 
 constexpr std::size_t kMostSteps = 1'000'000'000;
-constexpr TxnId kAhead = 8;
 
 enum class Verb { None, Read, Write, Append };
 
@@ -39,7 +39,6 @@ class Flattener {
     std::vector<TxnId> latest(history_.processes.size(), kNone);
     txns_.steps.reserve(4 * operations.size());
     for (TxnId id = 0; id < operations.size(); ++id) {
-      if (id + 2 * kAhead < operations.size()) prefetch(id);
       const Operation& operation = operations[id];
       Transaction& txn = txns_.all[id];
       txn.operation = &operation;
@@ -56,13 +55,6 @@ class Flattener {
   }
 
  private:
-  // Values lie all over the pool.
-  void prefetch(TxnId id) const {
-    history_.operations[id + 2 * kAhead].input.prefetch();
-    history_.operations[id + 2 * kAhead].output.prefetch();
-    for (const Value step : recorded_steps(history_.operations[id + kAhead])) step.prefetch();
-  }
-
   void add_steps(const Operation& operation) {
     const std::span<const Value> steps = recorded_steps(operation);
     const bool answered = operation.known() && !operation.output.is_null();
@@ -98,7 +90,6 @@ class Flattener {
 
   void require_match(const Operation& operation) const {
     const auto matches = [](Value asked, Value told) {
-      if (asked == told) return true;
       const Verb verb = verb_of(asked[0]);
       return verb == verb_of(told[0]) && asked[1] == told[1] &&
              (verb == Verb::Read || asked[2] == told[2]);
@@ -228,10 +219,24 @@ Transactions transactions_of(const History& history, const Reading& reading) {
                                                                    : Precedence::None,
                     .has_sessions = named};
   txns.all.resize(history.operations.size());
-  Flattener(txns, reading).run();
+  // The two fill in different members. Either may throw, and then the first one's error counts.
+  std::array<std::exception_ptr, 2> errors;
+  in_parallel(2, reading.timestamps ? history.timestamps.size() : 0,
+              [&](std::uint32_t job, std::uint32_t end) {
+                for (; job < end; ++job) {
+                  try {
+                    if (job == 0) Flattener(txns, reading).run();
+                    if (job == 1 && reading.timestamps) rank_stamps(txns);
+                  } catch (const InputError&) {
+                    errors[job] = std::current_exception();
+                  }
+                }
+              });
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
   txns.count_own_writes();
   if (reading.clock.order == Order::Time) rank_times(txns, reading.clock);
-  if (reading.timestamps) rank_stamps(txns);
   return txns;
 }
 

@@ -30,7 +30,9 @@ class Observer {
   // `accesses` are in the order of their steps.
   void observe(KeyVersions& key, std::span<const Access> accesses) {
     key_ = &key;
-    writes_.clear(); flawed_ = false; unrepeated_.reset();
+    writes_.clear();
+    flawed_ = false;
+    unrepeated_.reset();
     key.versions.reserve(1 + count(accesses, [&](Access a) { return steps_[a.step].writes_last; }));
     key.reads.reserve(accesses.size() + 1 - key.versions.capacity());
     key.versions.emplace_back();
@@ -53,7 +55,8 @@ class Observer {
     // These would only echo a graver flaw.
     if (flawed_) return;
     if (unrepeated_) note(flaws, *unrepeated_);
-    find_lost_updates(); }
+    find_lost_updates();
+  }
 
   Flaws flaws;
 
@@ -70,7 +73,8 @@ class Observer {
 
   void flag(Flaw::Kind kind, const Read& read, Value value, TxnId other = kNone,
             TxnId third = kNone) {
-    flawed_ = true; note(flaws, {kind, read.reader, read.step, value, other, third});
+    flawed_ = true;
+    note(flaws, {kind, read.reader, read.step, value, other, third});
   }
 
   void add_transaction(std::span<const Access> accesses) {
@@ -93,7 +97,8 @@ class Observer {
       if (step.own > 0 && !shows_own_writes(step)) {
         flag(Flaw::OwnWrite, read, writes_.back().value);
       } else if (step.own == 0 || txns_.lists) {
-        if (earlier != nullptr && !unrepeated_ && !repeats(*earlier, step)) unrepeated_ = {Flaw::NonRepeatable, txn, at, earlier->value};
+        if (earlier != nullptr && !unrepeated_ && !repeats(*earlier, step))
+          unrepeated_ = {Flaw::NonRepeatable, txn, at, earlier->value};
         earlier = &step;
         key_->reads.push_back(read);
       }
@@ -240,7 +245,9 @@ class Observer {
 
   const Transactions& txns_;
   const std::vector<Step>& steps_;
-  KeyVersions* key_ = nullptr; bool flawed_ = false; std::optional<Flaw> unrepeated_;
+  KeyVersions* key_ = nullptr;
+  bool flawed_ = false;
+  std::optional<Flaw> unrepeated_;
   std::vector<Write> writes_;
   std::vector<const Write*> elements_;
   std::vector<std::uint32_t> uses_;

@@ -33,20 +33,27 @@ std::vector<Edge> sightings(const Transactions& txns, const Versions& versions) 
 class Visibility::Finder {
  public:
   Finder(const Visibility& of, std::span<const Point> order, const Budget& budget)
-      : of_(of), txns_(of.txns_), pacer_(budget), places_(txns_.size()), sessions_(txns_.size()), reads_(txns_.size()) {
+      : of_(of),
+        txns_(of.txns_),
+        pacer_(budget),
+        places_(txns_.size()),
+        sessions_(txns_.size()),
+        reads_(txns_.size()) {
     for (const Point txn : order) {
       if (txn >= txns_.size() || txns_[txn].failed()) continue;
       places_[txn] = order_.size();
       order_.push_back(txn);
       // One of unknown outcome is a session of its own, since nothing need follow it.
       const bool continues = txns_[txn].known() && txns_[txn].previous != kNone;
-      sessions_[txn] = continues ? sessions_[txns_[txn].previous] : starts_.size(); if (!continues) starts_.push_back(places_[txn]);
+      sessions_[txn] = continues ? sessions_[txns_[txn].previous] : starts_.size();
+      if (!continues) starts_.push_back(places_[txn]);
     }
     for (KeyId id = 0; id < txns_.keys.size(); ++id) {
       const KeyVersions& key = of.versions_.keys[id];
       for (std::uint32_t version = 1; version < key.versions.size(); ++version) {
         const TxnId writer = key.versions[version].writer;
-        writes_.push_back({sessions_[writer] / kSessionsAtOnce, id, sessions_[writer], writer, version});
+        writes_.push_back(
+            {sessions_[writer] / kSessionsAtOnce, id, sessions_[writer], writer, version});
       }
       for (const Read& read : key.reads) reads_[read.reader].emplace_back(id, &read);
     }
@@ -60,7 +67,8 @@ class Visibility::Finder {
     for (TxnId reader = 0; reader < txns_.size(); ++reader) {
       const auto& reads = reads_[reader];
       for (const auto& [key, read] : reads) {
-        if (const Write* const own = last_write(writes_, sessions_[reader], key, reader)) add(*own, *read);
+        if (const Write* const own = last_write(writes_, sessions_[reader], key, reader))
+          add(*own, *read);
       }
       for (const Point seen : of_.graph_.predecessors(reader)) {
         if (std::exchange(met_by[seen], reader) == reader) continue;
@@ -84,7 +92,9 @@ class Visibility::Finder {
 
   // Vector clocks, for a few sessions at a time so that memory stays linear.
   void find_causal(Scope scope) {
-    const std::vector<std::uint32_t> horizons = scope == Scope::Unmet ? find_horizons() : std::vector<std::uint32_t>(order_.size(), order_.size() - 1);
+    const std::vector<std::uint32_t> horizons =
+        scope == Scope::Unmet ? find_horizons()
+                              : std::vector<std::uint32_t>(order_.size(), order_.size() - 1);
     std::vector<Clock> clocks(txns_.size());
     std::vector<std::span<const Write>> by_key(txns_.keys.size());
     for (auto write = writes_.begin(); write != writes_.end() && !failed_;) {
@@ -97,14 +107,17 @@ class Visibility::Finder {
       }
       const std::uint32_t base = batch * kSessionsAtOnce;
       const std::uint32_t first = starts_[base];
-      const auto clock_of = [&](TxnId txn) { return txn == kNone || places_[txn] < first ? Clock{} : clocks[txn]; };
+      const auto clock_of = [&](TxnId txn) {
+        return txn == kNone || places_[txn] < first ? Clock{} : clocks[txn];
+      };
       for (std::uint32_t place = first; place <= last; ++place) {
         const TxnId txn = order_[place];
         Clock clock{};
         for (const Point seen : of_.graph_.predecessors(txn)) {
           pacer_.tick();
           const Clock theirs = clock_of(seen);
-          for (std::uint32_t i = 0; i < kSessionsAtOnce; ++i) clock[i] = std::max(clock[i], theirs[i]);
+          for (std::uint32_t i = 0; i < kSessionsAtOnce; ++i)
+            clock[i] = std::max(clock[i], theirs[i]);
           if (const std::uint32_t i = sessions_[seen] - base; i < kSessionsAtOnce)
             clock[i] = std::max(clock[i], seen + 1);
         }
@@ -114,7 +127,8 @@ class Visibility::Finder {
           // What the source has seen is before it already.
           const Clock source = clock_of(of_.versions_.keys[key].versions[read->version].writer);
           for (std::uint32_t i = 0; i < kSessionsAtOnce; ++i) {
-            const Write* const seen = clock[i] > source[i] ? last_write(by_key[key], base + i, key, clock[i]) : nullptr;
+            const Write* const seen =
+                clock[i] > source[i] ? last_write(by_key[key], base + i, key, clock[i]) : nullptr;
             if (seen != nullptr && seen->writer >= source[i]) add(*seen, *read);
           }
         }
@@ -127,7 +141,10 @@ class Visibility::Finder {
  private:
   using Clock = std::array<TxnId, kSessionsAtOnce>;  // Has seen all of a session below this.
 
-struct Write { std::uint32_t batch; KeyId key; std::uint32_t session;
+  struct Write {
+    std::uint32_t batch;
+    KeyId key;
+    std::uint32_t session;
     TxnId writer;
     std::uint32_t version;
 
@@ -137,8 +154,8 @@ struct Write { std::uint32_t batch; KeyId key; std::uint32_t session;
   const Write* last_write(std::span<const Write> writes, std::uint32_t session, KeyId key,
                           TxnId below) {
     pacer_.tick();
-    const auto after =
-        std::lower_bound(writes.begin(), writes.end(), Write{session / kSessionsAtOnce, key, session, below, 0});
+    const auto after = std::lower_bound(writes.begin(), writes.end(),
+                                        Write{session / kSessionsAtOnce, key, session, below, 0});
     if (after == writes.begin()) return nullptr;
     const Write& last = *std::prev(after);
     return last.session == session && last.key == key ? &last : nullptr;
@@ -150,14 +167,19 @@ struct Write { std::uint32_t batch; KeyId key; std::uint32_t session;
     std::vector<std::uint32_t> places;
     for (const KeyVersions& key : of_.versions_.keys) {
       places.assign(1, order_.size());
-      for (const Version& version : std::span(key.versions).subspan(1)) places.push_back(places_[version.writer]);
+      for (const Version& version : std::span(key.versions).subspan(1))
+        places.push_back(places_[version.writer]);
       std::sort(places.begin(), places.end());
       for (const Read& read : key.reads) {
-        const std::uint32_t missed = read.version == 0 ? places[0] : *std::upper_bound(places.begin(), places.end(), places_[key.versions[read.version].writer]);
+        const std::uint32_t missed =
+            read.version == 0 ? places[0]
+                              : *std::upper_bound(places.begin(), places.end(),
+                                                  places_[key.versions[read.version].writer]);
         horizons[missed] = std::max(horizons[missed], places_[read.reader]);
       }
     }
-    std::partial_sum(horizons.begin(), horizons.end(), horizons.begin(), [](auto a, auto b) { return std::max(a, b); });
+    std::partial_sum(horizons.begin(), horizons.end(), horizons.begin(),
+                     [](auto a, auto b) { return std::max(a, b); });
     return horizons;
   }
 
@@ -189,7 +211,9 @@ Visibility::Visibility(const Transactions& txns, const Versions& versions, Isola
       edges_(sightings(txns, versions)),
       graph_(txns.size(), edges_) {}
 
-std::vector<Demand> Visibility::demands(std::span<const Point> order, Scope scope, const Budget& budget) const { Finder finder(*this, order, budget);
+std::vector<Demand> Visibility::demands(std::span<const Point> order, Scope scope,
+                                        const Budget& budget) const {
+  Finder finder(*this, order, budget);
   isolation_ == Isolation::Atomic ? finder.find_direct() : finder.find_causal(scope);
   return std::move(finder.demands);
 }

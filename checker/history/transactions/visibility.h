@@ -22,13 +22,14 @@ struct Demand {
 class Visibility {
  public:
   // With many sessions, the demands that an order does not meet are much cheaper to find than all.
- enum class Scope { Unmet, All };
+  enum class Scope { Unmet, All };
 
-// Every read must have a version, and every list an order.
+  // Every read must have a version, and every list an order.
   Visibility(const Transactions& txns, const Versions& versions, Isolation isolation);
 
   // Up to the first that cannot be met. `order` respects sessions and reads.
-  [[nodiscard]] std::vector<Demand> demands(std::span<const Point> order, Scope scope, const Budget& budget) const;
+  [[nodiscard]] std::vector<Demand> demands(std::span<const Point> order, Scope scope,
+                                            const Budget& budget) const;
   // How the reader came to see it.
   [[nodiscard]] std::vector<Edge> path(const Demand& demand) const;
 

@@ -258,8 +258,9 @@ class BruteForce {
       if (!txn.read_ts && (level_.isolation != Serial || !commit)) return true;
       return all_reads(id, [&](const PlainStep& read, const Cell& own) {
         if (!own.empty() && !history_.lists) return true;
-        if (txn.writes(read.key) && txn.read_ts != txn.commit_ts && commit <= txn.read_ts) return false;
-Cell then = history_.initial;
+        if (txn.writes(read.key) && txn.read_ts != txn.commit_ts && commit <= txn.read_ts)
+          return false;
+        Cell then = history_.initial;
         Cell at_commit = history_.initial;
         for (const int writer : writers) {
           const Cell written = txns_[writer].written(read.key);

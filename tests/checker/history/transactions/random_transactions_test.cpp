@@ -15,6 +15,8 @@ namespace {
 
 using txn::kLevels;
 
+constexpr int kProcesses = 50;
+
 struct Recipe {
   const char* name;
   bool lists;
@@ -27,11 +29,13 @@ class Generator {
  public:
   Generator(const Recipe& recipe, unsigned seed) : recipe_(recipe), random_(seed) {}
 
+  // A large one has many processes and keys, and is wrong only here and there.
   PlainHistory run(int most) {
+    large_ = most > 10;
     history_.lists = recipe_.lists;
     if (one_in(8)) history_.initial = {1};
     draw_calls(2 + below(most - 1));
-    const int sloppiness = below(5);
+    const int sloppiness = below(large_ ? 3 : 5);
     std::vector<std::pair<int, int>> order;
     for (int id = 0; id < std::ssize(history_.txns); ++id) {
       const PlainTxn& txn = history_.txns[id];
@@ -48,8 +52,8 @@ class Generator {
   bool one_in(int chances) { return below(chances) == 0; }
 
   void draw_calls(int size) {
-    const int keys = 1 + below(3);
-    std::vector<int> free_from(2 + below(3));
+    const int keys = 1 + below(large_ ? 30 : 3);
+    std::vector<int> free_from(2 + below(large_ ? kProcesses - 1 : 3));
     for (int time = 0; std::ssize(history_.txns) < size; time += below(3)) {
       const int process = below(static_cast<int>(free_from.size()));
       if (free_from[process] > time) continue;
@@ -64,7 +68,9 @@ class Generator {
 
   void perform(PlainTxn& txn, int sloppiness) {
     const int now = static_cast<int>(states_.size()) - 1;
-    const auto stale = [&] { return std::max(0, now - below(3)); };
+    const auto stale = [&] {
+      return large_ && !one_in(10) ? now : std::max(0, now - below(large_ ? 12 : 3));
+    };
     const int snapshot = sloppiness >= 1 ? stale() : now;
     std::map<int, Cell> own;
     for (PlainStep& step : txn.steps) {
@@ -74,17 +80,18 @@ class Generator {
       }
       const int from = sloppiness >= 2 && one_in(2) ? stale() : snapshot;
       step.value = history_.applied(
-          state(own[step.key].empty() || one_in(4) ? from : now, step.key), own[step.key]);
+          state(own[step.key].empty() || (!large_ && one_in(4)) ? from : now, step.key),
+          own[step.key]);
       if (sloppiness == 3 && one_in(4)) corrupt(step.value);
     }
     if (recipe_.stamped) {
       const auto stamp = [&](int state) {
-        return 4 * std::max(0, one_in(12) ? state + below(3) - 1 : state);
+        return 4 * std::max(0, one_in(large_ ? 500 : 12) ? state + below(3) - 1 : state);
       };
-      if (!one_in(3) && txn.ok()) txn.read_ts = stamp(one_in(8) ? now + 1 : snapshot);
+      if (!one_in(3) && txn.ok()) txn.read_ts = stamp(!large_ && one_in(8) ? now + 1 : snapshot);
       if (!one_in(txn.ok() && !own.empty() ? 6 : 2)) txn.commit_ts = stamp(now + 1);
     }
-    if (txn.ok() || one_in(txn.outcome == Outcome::Info ? 2 : 6)) {
+    if (txn.ok() || one_in(txn.outcome == Outcome::Info ? 2 : large_ ? 500 : 6)) {
       std::map<int, Cell> next = states_.back();
       for (const auto& [key, written] : own) next[key] = history_.applied(state(now, key), written);
       states_.push_back(next);
@@ -111,6 +118,7 @@ class Generator {
   PlainHistory history_;
   std::vector<std::map<int, Cell>> states_{1};
   int drawn_ = 1;
+  bool large_ = false;
 };
 
 Value value_of(const Cell& cell, bool list, ValuePool& values) {
@@ -122,7 +130,7 @@ Value value_of(const Cell& cell, bool list, ValuePool& values) {
 History history_of(const PlainHistory& plain) {
   History history{.name = "random", .functions = {"txn"}, .order = Order::Time, .timed = true};
   ValuePool& values = *history.values;
-  for (int process = 0; process < 5; ++process)
+  for (int process = 0; process < kProcesses; ++process)
     history.processes.push_back(Value::integer(process));
   std::uint32_t event = 0;
   const auto moment = [&](int time) { return ++event, Moment{Value::integer(time), event, event}; };
@@ -158,7 +166,7 @@ class RandomTransactions : public testing::TestWithParam<Recipe> {
     how_.consistency = level;
     const Subject subject(history, how_, {});
     Judgement judgement;
- EXPECT_NO_THROW(judgement = check(subject, budget_, progress_));
+    EXPECT_NO_THROW(judgement = check(subject, budget_, progress_));
     if (judgement.verdict == Verdict::Ok) {
       EXPECT_EQ(verify(subject, judgement.evidence, budget_).reason, "");
     }
@@ -184,11 +192,14 @@ class RandomTransactions : public testing::TestWithParam<Recipe> {
       for (std::size_t i = 0; i < anomaly.cycle.size(); ++i)
         EXPECT_EQ(anomaly.cycle[i].to, anomaly.cycle[(i + 1) % anomaly.cycle.size()].from);
       const auto recurs_at = [&](const std::string& name) {
-        return name != kTimestamps && any(judge(anomaly.minimal, name).anomalies, [&](const Anomaly& other) {
-          return other.type == anomaly.type || GetParam().values > 0 || other.operations.size() < anomaly.operations.size();
-        });
+        return name != kTimestamps &&
+               any(judge(anomaly.minimal, name).anomalies, [&](const Anomaly& other) {
+                 return other.type == anomaly.type || GetParam().values > 0 ||
+                        other.operations.size() < anomaly.operations.size();
+               });
       };
-      EXPECT_TRUE(recurs_at(level) || recurs_at(anomaly.breaks)) << anomaly.type << "\n" << text_of(anomaly.minimal);
+      EXPECT_TRUE(recurs_at(level) || recurs_at(anomaly.breaks)) << anomaly.type << "\n"
+                                                                 << text_of(anomaly.minimal);
     }
   }
 
@@ -231,10 +242,37 @@ TEST_P(RandomTransactions, AgreeWithBruteForceAtEveryLevel) {
     }
   }
   if (HasFailure()) return;
- for (const auto& [name, count] : held) {
+  for (const auto& [name, count] : held) {
     EXPECT_GT(count, seeds / 8) << name;
     EXPECT_LT(count, seeds - seeds / 30) << name;
   }
+}
+
+// Too large for brute force. But every ok is replayed against the definition, and every violation
+// must survive cutting down to a part, by which pruning and windows no longer matter.
+TEST_P(RandomTransactions, LargeOnesComeWithEvidenceEitherWay) {
+  const Recipe& recipe = GetParam();
+  std::map<Verdict, int> verdicts;
+  for (int seed = 0; seed < 40 && !HasFailure(); ++seed) {
+    const PlainHistory plain = Generator(recipe, seed).run(recipe.values == 0 ? 300 : 25);
+    History history = history_of(plain);
+    how_ = {.workload = recipe.lists ? "list-append" : "rw-register",
+            .initial = value_of(plain.initial, recipe.lists, *history.values).json()};
+    for (const txn::Level& level : std::span(kLevels).subspan(1)) {
+      const std::string name(level.name);
+      SCOPED_TRACE("seed " + std::to_string(seed) + ", " + name);
+      Judgement judgement = judge(history, name);
+      ++verdicts[judgement.verdict];
+      if (!recipe.stamped) {
+        EXPECT_EQ(decide_directly(history, level), judgement.verdict);
+      }
+      if (judgement.verdict != Verdict::Violation) continue;
+      expect_good_anomalies(judgement, name);
+      EXPECT_LE(judgement.anomalies[0].operations.size(), 25);
+    }
+  }
+  EXPECT_GT(verdicts[Verdict::Ok], 40);
+  EXPECT_GT(verdicts[Verdict::Violation], 20);
 }
 
 INSTANTIATE_TEST_SUITE_P(Workloads, RandomTransactions,
