@@ -198,7 +198,8 @@ void StateSet::make_room(const Budget& budget) {
 
   const std::size_t state_bytes = width_ * sizeof(Word);
   room = std::min(room, std::max<std::size_t>(kGrantBytes / state_bytes, kBlockStates));
-  while (!budget.affords(room * state_bytes)) {
+  // Memory is touched a huge page at a time.
+  while (!budget.affords(room * state_bytes + Pages::kHugePageWords * sizeof(Word))) {
     room /= 2;
     if (room < kBlockStates) throw Stop::MemoryLimit;
   }
