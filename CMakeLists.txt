@@ -45,7 +45,7 @@ target_link_libraries(tsafe_checker PUBLIC tsafe_traces PRIVATE TBB::tbb)
 tsafe_library(tsafe_explore checker/explore)
 target_link_libraries(tsafe_explore PUBLIC tsafe_checker)
 target_include_directories(tsafe_explore SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(tsafe_explore PRIVATE absl::flat_hash_map Boost::headers fmt::fmt TBB::tbb)
+target_link_libraries(tsafe_explore PRIVATE absl::flat_hash_map absl::flat_hash_set absl::strings Boost::headers fmt::fmt TBB::tbb)
 
 tsafe_library(tsafe_history checker/history checker/history/transactions checker/history/workloads)
 target_link_libraries(tsafe_history PUBLIC tsafe_checker
@@ -65,6 +65,17 @@ target_link_libraries(tsafe_cli PUBLIC tsafe_explore tsafe_history
 
 add_executable(tsafe cli/main.cpp)
 target_link_libraries(tsafe PRIVATE tsafe_cli tsafe_models)
+
+find_package(PostgreSQL QUIET)
+if(PostgreSQL_FOUND)
+  tsafe_library(tsafe_postgres traces/postgres)
+  target_link_libraries(tsafe_postgres PUBLIC tsafe_traces absl::strings fmt::fmt
+                        PRIVATE absl::cleanup PostgreSQL::PostgreSQL)
+  add_executable(tsafe-record cli/record/main.cpp)
+  target_compile_options(tsafe-record PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_link_libraries(tsafe-record PRIVATE tsafe_postgres CLI11::CLI11)
+  add_dependencies(tsafe tsafe-record)
+endif()
 
 add_executable(parse_only EXCLUDE_FROM_ALL scripts/baseline/parse_only.cpp)
 target_link_libraries(parse_only PRIVATE simdjson::simdjson)

@@ -3,11 +3,13 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 #include <optional>
 
 #include "cli/history_commands.h"
 #include "cli/json_report.h"
+#include "cli/model_commands.h"
 #include "cli/request.h"
 #include "cli/text_report.h"
 #include "cli/watcher.h"
@@ -24,6 +26,19 @@ int exit_code(Verdict verdict) {
 bool colour_wanted() {
   const char* const no_colour = std::getenv("NO_COLOR");
   return no_colour == nullptr || *no_colour == 0;
+}
+
+// It is a program of its own, so that no other command waits for libpq to load.
+[[noreturn]] void run_recorder(std::vector<std::string> arguments) {
+  const std::string program =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("tsafe-record");
+  arguments.insert(arguments.begin(), program);
+  std::vector<char*> pointers;
+  pointers.reserve(arguments.size() + 1);
+  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  pointers.push_back(nullptr);
+  execv(program.c_str(), pointers.data());
+  throw InputError(program + " is missing; install libpq-dev and build again");
 }
 
 struct Session {
@@ -49,8 +64,12 @@ struct Session {
     return 0;
   }
 
-  int operator()(const ExploreModel& command) {
-    return report([&] { return outcome_of(command, request.limits); });
+  int operator()(const RecordSystem& record) const { run_recorder(record.arguments); }
+
+  template <class Command>
+  requires requires(Command command, Context context) { run(command, context); }
+  int operator()(const Command& command) {
+    return report([&] { return run(command, context(Budget(request.limits))); });
   }
 
   // One bad file does not stop the others. The worst outcome wins, in the order 2, 1, 3, 0.
@@ -60,7 +79,7 @@ struct Session {
     for (const std::string& file : command.files) {
       try {
         codes.insert(
-            report([&] { return histories(Budget(whole.narrowed({}))).check(command, file); }));
+            report([&] { return run(command, file, context(Budget(whole.narrowed({})))); }));
       } catch (const InputError& error) {
         if (request.output.json && command.files.size() > 1)
           out << json_of(file, "error", error.what());
@@ -69,14 +88,6 @@ struct Session {
       }
     }
     return codes.contains(kBadInput) ? kBadInput : codes.contains(1) ? 1 : *codes.rbegin();
-  }
-
-  int operator()(const VerifyWitness& command) {
-    return report([&] { return histories(Budget(request.limits)).verify(command); });
-  }
-
-  int operator()(const ConvertHistory& command) {
-    return report([&] { return histories(Budget(request.limits)).convert(command); });
   }
 
   // The suite's own time limit covers all its cases together.
@@ -96,8 +107,8 @@ struct Session {
     return surprised || outcomes.size() < cases.size() ? 1 : 0;
   }
 
-  HistoryCommands histories(const Budget& budget) {
-    return {catalogue.workloads, request.output, palette, budget, progress, out};
+  Context context(const Budget& budget) {
+    return {catalogue, request.output, palette, budget, progress, out};
   }
 
   int report(const std::function<Ending()>& job) {
@@ -106,10 +117,14 @@ struct Session {
     return exit_code(outcome.verdict);
   }
 
-  Ending outcome_of(const Case& run, const Limits& limits) {
-    const auto* const check = std::get_if<CheckHistories>(&run.request.command);
-    if (check == nullptr) return outcome_of(std::get<ExploreModel>(run.request.command), limits);
-    return histories(Budget(limits)).check(*check, check->files[0]);
+  Ending outcome_of(const Case& one, const Limits& limits) {
+    const Budget budget(limits);
+    const auto& command = one.request.command;
+    if (const auto* const check = std::get_if<CheckHistories>(&command))
+      return run(*check, check->files[0], context(budget));
+    if (const auto* const sample = std::get_if<SimulateModel>(&command))
+      return run(*sample, context(budget));
+    return run(std::get<ExploreModel>(command), context(budget));
   }
 
   Ending watched(const std::function<Ending()>& job) {
@@ -118,20 +133,6 @@ struct Session {
       watcher.emplace(progress, err, &err == &std::cerr && isatty(STDERR_FILENO) != 0);
     }
     return job();
-  }
-
-  Ending outcome_of(const ExploreModel& command, const Limits& limits) {
-    const Exploration result =
-        explore(command.blueprint, command.options, Budget(limits), progress);
-    Ending outcome{.verdict = result.verdict, .seconds = result.seconds};
-    for (const PropertyResult& property : result.properties) {
-      if (property.verdict == Verdict::Violation) outcome.violated.insert(property.name);
-      if (property.skipped) outcome.caveat = "safety only";
-    }
-    if (!result.bound.empty()) outcome.caveat = "bounded";
-    outcome.report =
-        request.output.json ? json_of(result) : text_of(result, request.output, palette);
-    return outcome;
   }
 };
 

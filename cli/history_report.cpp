@@ -14,13 +14,6 @@ namespace {
 constexpr std::size_t kMostRows = 20;
 constexpr std::size_t kMostFaults = 3;
 
-std::string ignored_note(const History& history, const std::set<std::string>& fields) {
-  std::vector<std::string> names;
-  names.reserve(fields.size());
-  for (const std::string& field : fields) names.push_back(history.values->string(field).brief());
-  return names.empty() ? "" : fmt::format("Ignored fields: {}\n", fmt::join(names, ", "));
-}
-
 std::string heading(const Subject& subject) {
   const History& history = subject.history;
   const auto with = [&](Outcome outcome) {
@@ -55,7 +48,7 @@ std::string heading(const Subject& subject) {
             : "\nNo timestamps";
   }
   for (const std::string& note : history.notes) text.append("\n").append(note);
-  return text + "\n" + ignored_note(history, ignored_fields(subject)) + "\n";
+  return text + "\n" + ignored_note(ignored_fields(subject)) + "\n";
 }
 
 std::string where(const History& history, const Operation& operation) {
@@ -198,7 +191,7 @@ std::string text_of(const Subject& subject, const Judgement& judgement, double s
 std::string conversion_note(const History& history, const std::string& destination) {
   return fmt::format("{}: {} from {}, in {} order\n{}", destination,
                      counted(history.operations.size(), "operation"), history.format,
-                     name_of(history.order), ignored_note(history, history.ignored_fields));
+                     name_of(history.order), ignored_note(history.ignored_fields));
 }
 
 }  // namespace tsafe::cli

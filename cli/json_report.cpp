@@ -23,6 +23,22 @@ Json object_of(const TraceStep& step) {
   return object;
 }
 
+void add_trace(Json& object, const Trace& trace) {
+  object["explanation"] = trace.explanation;
+  if (trace.loop_start) object["loop_start"] = *trace.loop_start;
+  Json& steps = object["trace"] = Json::array();
+  for (const TraceStep& step : trace.steps) steps.push_back(object_of(step));
+}
+
+Json object_of(std::string_view verdict, const Setup& setup) {
+  Json object{{"verdict", verdict},
+              {"model", setup.model},
+              {"options", Json::object()},
+              {"bugs", setup.bugs}};
+  for (const OptionInfo& option : setup.options) object["options"][option.name] = option.value;
+  return object;
+}
+
 Json object_of(const PropertyResult& property) {
   Json object{{"name", property.name},
               {"kind", name_of(property.kind)},
@@ -30,29 +46,20 @@ Json object_of(const PropertyResult& property) {
   if (property.skipped) object["skipped"] = true;
   if (!property.reason.empty()) object["reason"] = property.reason;
   if (property.depth) object["depth"] = *property.depth;
-  if (property.trace) {
-    object["explanation"] = property.trace->explanation;
-    if (property.trace->loop_start) object["loop_start"] = *property.trace->loop_start;
-    Json& steps = object["trace"] = Json::array();
-    for (const TraceStep& step : property.trace->steps) steps.push_back(object_of(step));
-  }
+  if (property.trace) add_trace(object, *property.trace);
   return object;
 }
 
 Json object_of(const Exploration& result) {
-  Json object{{"verdict", name_of(result.verdict)},
-              {"model", result.model},
-              {"options", Json::object()},
-              {"bugs", result.bugs},
-              {"states", result.states},
-              {"transitions", result.transitions},
-              {"depth", result.depth},
-              {"exhaustive", result.exhaustive()},
-              {"symmetry", result.symmetry},
-              {"seconds", result.seconds},
-              {"properties", Json::array()},
-              {"actions", result.firings}};
-  for (const OptionInfo& option : result.options) object["options"][option.name] = option.value;
+  Json object = object_of(name_of(result.verdict), result);
+  object.update({{"states", result.states},
+                 {"transitions", result.transitions},
+                 {"depth", result.depth},
+                 {"exhaustive", result.exhaustive()},
+                 {"symmetry", result.symmetry},
+                 {"seconds", result.seconds},
+                 {"properties", Json::array()},
+                 {"actions", result.firings}});
   for (const PropertyResult& property : result.properties) {
     object["properties"].push_back(object_of(property));
   }
@@ -136,6 +143,51 @@ std::string json_of(const std::string& file, const char* verdict, const std::str
 }
 
 std::string json_of(const Exploration& result) { return line_of(object_of(result)); }
+
+std::string json_of(const Simulation& result) {
+  Json object = object_of(sampled_name_of(result.verdict), result);
+  object.update({{"runs", result.runs},
+                 {"steps", result.steps},
+                 {"seed", result.seed},
+                 {"cut_short", result.cut_short},
+                 {"exhaustive", false},
+                 {"seconds", result.seconds},
+                 {"properties", Json::array()}});
+  for (const PropertyResult& property : result.properties) {
+    object["properties"].push_back(object_of(property));
+    if (result.verdict == Verdict::Ok) object["properties"].back()["verdict"] = object["verdict"];
+  }
+  if (result.stop) object["stopped_by"] = name_of(*result.stop);
+  return line_of(object);
+}
+
+std::string json_of(const Replay& replay) {
+  Json object{{"verdict", name_of(replay.verdict())},
+              {"file", replay.path},
+              {"model", replay.file.model},
+              {"accepted", replay.accepted},
+              {"rejected", replay.rejected},
+              {"events", replay.events},
+              {"unlogged", replay.unlogged},
+              {"ignored_fields", replay.file.ignored_fields},
+              {"seconds", replay.seconds},
+              {"runs", Json::array()}};
+  for (const auto& [logged, result] : replay.shown) {
+    Json run = object_of(name_of(result.verdict), result);
+    if (!logged->name.empty()) run["run"] = Json::parse(logged->name);
+    if (!result.violated.empty()) run["property"] = result.violated;
+    run["explained"] = result.explained;
+    if (result.explained < logged->lines.size())
+      run.update({{"line", logged->lines[result.explained]}, {"allowed", result.allowed}});
+    add_trace(run, result.trace);
+    run["explanation"] = complaint_about(*logged, result);
+    for (std::size_t i = 0; i < result.trace.steps.size(); ++i)
+      run["trace"][i]["logged"] = bool{result.logged[i]};
+    object["runs"].push_back(run);
+  }
+  if (replay.stop) object["stopped_by"] = name_of(*replay.stop);
+  return line_of(object);
+}
 
 std::string json_of(const Case& run, const Ending& outcome) {
   Json object{{"verdict", name_of(outcome.verdict)},

@@ -2,8 +2,11 @@
 
 #include <fmt/color.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+
+#include "traces/value.h"
 
 namespace tsafe::cli {
 namespace {
@@ -19,6 +22,14 @@ std::size_t visible_width(const std::string& text) {
 }
 
 }  // namespace
+
+std::string ignored_note(const std::set<std::string>& fields) {
+  ValuePool values;
+  std::vector<std::string> names;
+  names.reserve(fields.size());
+  for (const std::string& field : fields) names.push_back(values.string(field).brief());
+  return names.empty() ? "" : fmt::format("Ignored fields: {}\n", fmt::join(names, ", "));
+}
 
 std::string aligned(const Table& table) {
   std::vector<std::size_t> widths;

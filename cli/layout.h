@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ std::string grouped(std::uint64_t number);
 
 // "1 step", "1,200 steps"
 std::string counted(std::uint64_t number, const std::string& noun);
+
+// A line that names them, if there are any.
+std::string ignored_note(const std::set<std::string>& fields);
 
 struct Palette {
   bool colour = false;

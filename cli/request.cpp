@@ -12,13 +12,6 @@ namespace {
 
 constexpr int kMostThreads = 256;
 
-const ModelType& model_named(const std::string& name, const std::vector<ModelType>& models) {
-  const auto found = std::find_if(models.begin(), models.end(),
-                                  [&](const ModelType& model) { return model.name == name; });
-  if (found == models.end()) reject_name("model", name, names_of(models));
-  return *found;
-}
-
 std::map<std::string, double> size_units() {
   std::map<std::string, double> units{{"b", 1}};
   double factor = 1;
@@ -61,14 +54,39 @@ void add_output(CLI::App& command, Output& output) {
   command.add_flag("--quiet", output.quiet, "Show no progress, and only the verdict");
 }
 
-void add_search_options(CLI::App& command, Request& request, ExploreModel& explore) {
+void add_changes(CLI::App& command, Output& output) {
+  command.add_flag("--changes", output.changes, "Show the variables that each step changes");
+}
+
+void add_run_options(CLI::App& command, ModelCommand& model, std::vector<std::string>& properties) {
   const auto repeatable = [](CLI::Option* option) {
     option->type_name("NAME")->allow_extra_args(false)->delimiter(',');
   };
-  repeatable(command.add_option("--bug", explore.blueprint.settings.bugs,
+  repeatable(command.add_option("--bug", model.blueprint.settings.bugs,
                                 "Remove a mechanism; may be repeated"));
-  repeatable(command.add_option("--property", explore.options.properties,
-                                "Judge only this property; may be repeated"));
+  repeatable(
+      command.add_option("--property", properties, "Judge only this property; may be repeated"));
+  command.add_option("--trace-out", model.trace_out, "Write the run's steps, for replay")
+      ->type_name("FILE");
+  command
+      .add_option("--history-out", model.history_out, "Write what the run's clients saw, for check")
+      ->type_name("FILE");
+}
+
+void add_sampling_options(CLI::App& command, SimulateOptions& options) {
+  const CLI::Range plausible(std::int64_t{1}, std::int64_t{1'000'000'000'000});
+  command.add_option("--runs", options.runs, "How many; by default 1,000")
+      ->check(plausible)
+      ->type_name("N");
+  command.add_option("--seed", options.seed, "Of the first run; each further run adds one")
+      ->check(CLI::NonNegativeNumber)
+      ->type_name("N");
+  command.add_option("--depth", options.depth, "The most steps in a run; by default 5,000")
+      ->check(CLI::Range(1, 100'000))
+      ->type_name("N");
+}
+
+void add_search_options(CLI::App& command, Request& request, ExploreModel& explore) {
   command.add_flag("--safety-only", explore.options.safety_only, "Skip liveness");
   command.add_flag("--keep-going", explore.options.keep_going,
                    "After a violation, go on until every property is decided");
@@ -78,11 +96,8 @@ void add_search_options(CLI::App& command, Request& request, ExploreModel& explo
   command.add_flag_callback(
       "--no-forgetting", [&] { reductions.forgetting = false; },
       "Keep values that nothing will read again");
-  command.add_flag("--changes", request.output.changes,
-                   "Show the variables that each step changes");
+
   command.add_flag("--actions", request.output.actions, "Show how often each action fired");
-  add_limits(command, request.limits);
-  add_output(command, request.output);
 }
 
 void add_model_options(CLI::App& command, const ModelType& model, Settings& settings) {
@@ -213,8 +228,27 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
   CLI::App& search = *app.add_subcommand("explore", "Check every run of a model");
   search.add_option("MODEL", name, fmt::format("One of {}", fmt::join(names_of(models), ", ")));
   search.footer("Example: tsafe explore spanner --bug no-commit-wait");
+  add_run_options(search, explore, explore.options.properties);
   add_search_options(search, request, explore);
-  if (model != nullptr) add_model_options(search, *model, explore.blueprint.settings);
+
+  SimulateModel simulate;
+  CLI::App& sample = *app.add_subcommand("simulate", "Check random runs of a model, at any size");
+  sample.add_option("MODEL", name, fmt::format("One of {}", fmt::join(names_of(models), ", ")));
+  sample.footer("Example: tsafe simulate spanner --writers 12 --readers 12 --crashes 3");
+  add_run_options(sample, simulate, simulate.options.properties);
+  add_sampling_options(sample, simulate.options);
+  if (model != nullptr) {
+    add_model_options(search, *model, explore.blueprint.settings);
+    add_model_options(sample, *model, simulate.blueprint.settings);
+  }
+
+  ReplayTrace replay;
+  CLI::App& rerun =
+      *app.add_subcommand("replay", "Run a trace again, or check a real event log against a model");
+  rerun.add_option("TRACE", replay.path, "What --trace-out wrote, or a log")->required();
+  rerun.footer("Example: tsafe replay events.jsonl");
+  for (CLI::App* const command : {&search, &sample, &rerun}) add_changes(*command, request.output);
+  app.add_subcommand("record", "Run transactions on PostgreSQL servers, and record their history");
 
   CheckHistories check;
   CLI::App& judge =
@@ -241,9 +275,10 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
       "suite", "Run the checks in a TOML file, and compare each outcome with the expected one");
   batch.add_option("FILE", suite.path, "The suite")->required();
   batch.footer("Example: tsafe suite models/claims.toml");
-  for (CLI::App* const command : {&judge, &confirm, &rewrite, &batch})
+  for (CLI::App* const command : {&search, &sample, &rerun, &judge, &confirm, &rewrite, &batch})
     add_limits(*command, request.limits);
-  for (CLI::App* const command : {&judge, &confirm, &batch}) add_output(*command, request.output);
+  for (CLI::App* const command : {&search, &sample, &rerun, &judge, &confirm, &batch})
+    add_output(*command, request.output);
 
   try {
     app.parse(std::vector(arguments.rbegin(), arguments.rend()));
@@ -255,7 +290,7 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
     throw InputError(fmt::format("{}; see `tsafe {} --help`", error.what(), arguments.front()));
   }
   reject_leftovers(app);
-  for (const CLI::App* const command : {&list, &judge, &confirm, &rewrite, &batch})
+  for (const CLI::App* const command : {&list, &rerun, &judge, &confirm, &rewrite, &batch})
     reject_leftovers(*command);
   if (judge) {
     if (check.files.size() > 1 && !(check.witness_out + check.minimal_out).empty()) {
@@ -269,14 +304,17 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
   } else if (batch) {
     request.command = suite;
   } else if (list) {
-    request.command = name.empty() ? ListModels{} : ListModels{model_named(name, models)};
-  } else if (search) {
+    request.command = name.empty() ? ListModels{} : ListModels{catalogue.model_named(name)};
+  } else if (rerun) {
+    request.command = replay;
+  } else if (search || sample) {
     if (name.empty()) {
       throw InputError(fmt::format("name a model: {}", fmt::join(names_of(models), ", ")));
     }
-    explore.blueprint.type = model_named(name, models);
-    reject_leftovers(search);
-    request.command = explore;
+    explore.blueprint.type = simulate.blueprint.type = catalogue.model_named(name);
+    reject_leftovers(search ? search : sample);
+    if (search) request.command = explore;
+    if (sample) request.command = simulate;
   } else {
     throw InputError("name a command; see `tsafe --help`");
   }
@@ -285,8 +323,17 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
 
 }  // namespace
 
+const ModelType& Catalogue::model_named(const std::string& name) const {
+  const auto found = std::find_if(models.begin(), models.end(),
+                                  [&](const ModelType& model) { return model.name == name; });
+  if (found == models.end()) reject_name("model", name, names_of(models));
+  return *found;
+}
+
 // A model's options can be parsed only once the model is known.
 Request parse(const std::vector<std::string>& arguments, const Catalogue& catalogue) {
+  if (!arguments.empty() && arguments[0] == "record")
+    return {RecordSystem{{arguments.begin() + 1, arguments.end()}}};
   for (const std::string& argument : arguments) {
     for (const ModelType& model : catalogue.models) {
       if (argument == model.name) return parse_for(arguments, catalogue, &model);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "checker/budget.h"
-#include "checker/explore/explore.h"
+#include "checker/explore/simulate.h"
 #include "checker/history/subject.h"
 #include "traces/read_history.h"
 
@@ -17,6 +17,9 @@ namespace tsafe::cli {
 struct Catalogue {
   std::vector<ModelType> models;
   Workloads workloads;
+
+  // Throws InputError.
+  [[nodiscard]] const ModelType& model_named(const std::string& name) const;
 };
 
 struct Output {
@@ -34,9 +37,26 @@ struct ListModels {
   std::optional<ModelType> model;
 };
 
-struct ExploreModel {
+struct ModelCommand {
   Blueprint blueprint;
+  std::string trace_out;
+  std::string history_out;
+};
+
+struct ExploreModel : ModelCommand {
   ExploreOptions options;
+};
+
+struct SimulateModel : ModelCommand {
+  SimulateOptions options;
+};
+
+struct ReplayTrace {
+  std::string path;
+};
+
+struct RecordSystem {
+  std::vector<std::string> arguments;
 };
 
 struct CheckHistories {
@@ -63,8 +83,8 @@ struct RunSuite {
 };
 
 struct Request {
-  std::variant<ShowText, ListModels, ExploreModel, CheckHistories, VerifyWitness, ConvertHistory,
-               RunSuite>
+  std::variant<ShowText, ListModels, ExploreModel, SimulateModel, ReplayTrace, RecordSystem,
+               CheckHistories, VerifyWitness, ConvertHistory, RunSuite>
       command;
   Limits limits;
   Output output;

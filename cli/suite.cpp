@@ -137,9 +137,8 @@ class SuiteReader {
 
   [[nodiscard]] Case case_of(const std::string& name, std::size_t line, Arguments arguments,
                              const Arguments& violates) const {
-    const bool explores = has_key(arguments, "explore");
-    if (explores == has_key(arguments, "check"))
-      fail(line, "say what to run: explore = \"MODEL\" or check = \"FILE\"");
+    if (count(arguments, [](const Argument& argument) { return is_command(argument.key); }) != 1)
+      fail(line, R"(say what to run: explore = "MODEL", simulate = "MODEL" or check = "FILE")");
     Case run{.line = line};
     const std::string command = fmt::to_string(fmt::join(words_of(arguments), " "));
     run.name = name.empty() ? command : fmt::format("{}: {}", name, command);
@@ -147,7 +146,7 @@ class SuiteReader {
       if (property.value.find(',') != std::string::npos)
         fail(property.line, "to name several properties, write a list");
       run.violates.insert(property.value);
-      if (explores) {
+      if (!has_key(arguments, "check")) {
         arguments.push_back({"property", property.value, property.line});
       } else {
         std::vector<std::string> checks = names_of(txn::kLevels);
@@ -157,7 +156,8 @@ class SuiteReader {
                fmt::format("a history can violate only {}", fmt::join(checks, ", ")));
       }
     }
-    if (explores && violates.size() > 1) arguments.push_back({"keep-going", "true", line});
+    if (has_key(arguments, "explore") && violates.size() > 1)
+      arguments.push_back({"keep-going", "true", line});
     for (Argument& argument : arguments) {
       if (argument.key == "check")
         argument.value = std::filesystem::path(path_).parent_path() / argument.value;
@@ -178,7 +178,9 @@ class SuiteReader {
     return run;
   }
 
-  static bool is_command(const std::string& key) { return key == "explore" || key == "check"; }
+  static bool is_command(const std::string& key) {
+    return key == "explore" || key == "simulate" || key == "check";
+  }
 
   static bool has_key(const Arguments& arguments, std::string_view key) {
     return any(arguments, [&](const Argument& argument) { return argument.key == key; });
@@ -203,6 +205,11 @@ class SuiteReader {
         return std::filesystem::exists(check->files[0])
                    ? std::nullopt
                    : std::optional(check->files[0] + ": no such file");
+      }
+      if (const auto* const sample = std::get_if<SimulateModel>(&request.command)) {
+        Progress progress;
+        simulate(sample->blueprint, {sample->options.properties, 0}, Budget(), progress);
+        return std::nullopt;
       }
       const auto* const command = std::get_if<ExploreModel>(&request.command);
       if (command == nullptr) return "this is not something to run";

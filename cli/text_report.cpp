@@ -8,41 +8,12 @@
 namespace tsafe::cli {
 namespace {
 
-std::string heading(const Exploration& result) {
-  std::string line = result.model;
-  for (const OptionInfo& option : result.options) {
-    if (option.value == "false" || option.value == "auto") continue;
-    line += " --" + option.name + (option.choices.empty() ? "" : " " + option.value);
-  }
-  for (const std::string& bug : result.bugs) line += " --bug " + bug;
-  return line + "\n\n";
-}
-
 std::string changes_in(const TraceStep& step) {
   std::vector<std::string> changes;
   for (const auto& [variable, before, after] : step.changes) {
     changes.push_back(fmt::format("{}: {} -> {}", variable, before, after));
   }
   return fmt::to_string(fmt::join(changes, ", "));
-}
-
-std::string steps_of(const Trace& trace, const Output& output) {
-  if (trace.steps.empty()) return "";
-  const bool timed = trace.steps.front().time.has_value();
-  Table table{{timed ? "time" : "#", "actor", "step"}};
-  for (std::size_t i = 0; i < trace.steps.size(); ++i) {
-    const TraceStep& step = trace.steps[i];
-    if (trace.loop_start == i)
-      table.push_back({"", "", "(from here on, the steps repeat for ever)"});
-    const bool told = !step.text.empty();
-    table.push_back({std::to_string(step.time.value_or(i + 1)), step.actor,
-                     told ? step.text : fmt::format("{} ({})", step.action, changes_in(step))});
-    if (!output.changes || !told) continue;
-    for (const auto& [variable, before, after] : step.changes) {
-      table.push_back({"", "", fmt::format("    {}: {} -> {}", variable, before, after)});
-    }
-  }
-  return aligned(table) + "\n";
 }
 
 std::string length_of(const Trace& trace) {
@@ -52,11 +23,12 @@ std::string length_of(const Trace& trace) {
   return fmt::format(": the run {} after {}", stuck ? "is stuck" : "loops", steps);
 }
 
-std::string counterexamples(const Exploration& result, const Output& output,
-                            const Palette& palette) {
+std::string counterexamples(const std::vector<PropertyResult>& properties,
+                            const std::function<std::string(const Trace&)>& origin,
+                            const Output& output, const Palette& palette) {
   std::string text;
   const Trace* previous = nullptr;
-  for (const PropertyResult& property : result.properties) {
+  for (const PropertyResult& property : properties) {
     if (!property.trace) continue;
     const Trace& trace = *property.trace;
     const std::string title = palette.paint(Verdict::Violation, property.name + " is violated");
@@ -64,9 +36,8 @@ std::string counterexamples(const Exploration& result, const Output& output,
         previous->loop_start == trace.loop_start) {
       text += title + " by the same run\n\n";
     } else {
-      const std::uint64_t searched = trace.loop_start ? result.liveness_states : result.states;
-      text += fmt::format("{}{} ({} searched)\n\n{}", title, length_of(trace),
-                          counted(searched, "state"), steps_of(trace, output));
+      text += fmt::format("{}{} ({})\n\n{}", title, length_of(trace), origin(trace),
+                          steps_of(trace, output));
     }
     if (!trace.explanation.empty()) text += trace.explanation + "\n\n";
     previous = &trace;
@@ -119,9 +90,63 @@ std::string summary(const Exploration& result, const Palette& palette) {
 
 }  // namespace
 
+std::string heading_of(const Setup& result) {
+  std::string line = result.model;
+  for (const OptionInfo& option : result.options) {
+    if (option.value == "false" || option.value == "auto") continue;
+    line += " --" + option.name + (option.choices.empty() ? "" : " " + option.value);
+  }
+  for (const std::string& bug : result.bugs) line += " --bug " + bug;
+  return line + "\n\n";
+}
+
+std::string steps_of(const Trace& trace, const Output& output) {
+  if (trace.steps.empty()) return "";
+  const bool timed = trace.steps.front().time.has_value();
+  Table table{{timed ? "time" : "#", "actor", "step"}};
+  for (std::size_t i = 0; i < trace.steps.size(); ++i) {
+    const TraceStep& step = trace.steps[i];
+    if (trace.loop_start == i)
+      table.push_back({"", "", "(from here on, the steps repeat for ever)"});
+    const bool told = !step.text.empty();
+    table.push_back({std::to_string(step.time.value_or(i + 1)), step.actor,
+                     told ? step.text : fmt::format("{} ({})", step.action, changes_in(step))});
+    if (!output.changes || !told) continue;
+    for (const auto& [variable, before, after] : step.changes) {
+      table.push_back({"", "", fmt::format("    {}: {} -> {}", variable, before, after)});
+    }
+  }
+  return aligned(table) + "\n";
+}
+
+std::string text_of(const Simulation& result, const Output& output, const Palette& palette) {
+  std::string line =
+      fmt::format("{}: {}, {}, {:.2f} s",
+                  palette.paint(result.verdict, std::string(sampled_name_of(result.verdict))),
+                  counted(result.runs, "run"), counted(result.steps, "step"), result.seconds);
+  if (result.cut_short > 0) line += fmt::format("; {} reached --depth", grouped(result.cut_short));
+  if (result.stop) line += fmt::format("; ended by the {}", name_of(*result.stop));
+  if (output.quiet) return line + "\n";
+  Table table;
+  for (const PropertyResult& property : result.properties)
+    table.push_back({property.name, property.trace ? palette.paint(Verdict::Violation, "violated")
+                                                   : "no violation found"});
+  const auto origin = [&](const Trace& /*trace*/) {
+    return fmt::format("shortened from the {} of --seed {}", counted(result.unshortened, "step"),
+                       result.seed + result.runs - 1);
+  };
+  return fmt::format("{}{}{}\n{}\n", heading_of(result),
+                     counterexamples(result.properties, origin, output, palette), aligned(table),
+                     line);
+}
+
 std::string text_of(const Exploration& result, const Output& output, const Palette& palette) {
   if (output.quiet) return summary(result, palette);
-  return heading(result) + counterexamples(result, output, palette) +
+  const auto origin = [&](const Trace& trace) {
+    return counted(trace.loop_start ? result.liveness_states : result.states, "state") +
+           " searched";
+  };
+  return heading_of(result) + counterexamples(result.properties, origin, output, palette) +
          properties_of(result, palette) + actions_of(result, output) + summary(result, palette);
 }
 

@@ -11,6 +11,10 @@
 
 namespace tsafe::cli {
 
+std::string heading_of(const Setup& result);
+std::string steps_of(const Trace& trace, const Output& output);
+
+std::string text_of(const Simulation& result, const Output& output, const Palette& palette);
 std::string text_of(const Exploration& result, const Output& output, const Palette& palette);
 std::string text_of(const std::vector<Case>& cases, const std::vector<Ending>& outcomes,
                     const Output& output, const Palette& palette);

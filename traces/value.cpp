@@ -37,6 +37,12 @@ void append_quoted(std::string& out, std::string_view text) {
 
 }  // namespace
 
+std::string json_quoted(std::string_view text) {
+  std::string out;
+  append_quoted(out, text);
+  return out;
+}
+
 long double Value::parsed_number() const {
   return std::strtold(std::string(node().bytes()).c_str(), nullptr);
 }

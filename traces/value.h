@@ -112,6 +112,9 @@ class Value {
   std::uint64_t bits_ = 0;
 };
 
+// The text as a JSON string.
+std::string json_quoted(std::string_view text);
+
 // Owns the larger values. Any number of threads may add to it at once.
 class ValuePool {
  public:

@@ -57,23 +57,22 @@ Order order_named(const std::string& name) {
 }
 
 void write_witness(const Witness& witness, std::ostream& out) {
-  ValuePool values;
-  const auto quoted = [&](const std::string& text) { return values.string(text).json(); };
   std::vector<std::string> map;
-  for (const std::string& entry : witness.reading.map) map.push_back(quoted(entry));
+  for (const std::string& entry : witness.reading.map) map.push_back(json_quoted(entry));
   const Interpretation& how = witness.interpretation;
   const Evidence& evidence = witness.evidence;
   out << fmt::format(
       R"({{"tsafe_witness":{},"format":{},"map":[{}],"workload":{},"initial":{},"independent":{},"order":"{}","clock_slack":{},)",
-      kVersion, quoted(witness.reading.format), fmt::join(map, ","), quoted(how.workload),
-      quoted(how.initial), how.independent, name_of(how.order.value_or(Order::File)),
+      kVersion, json_quoted(witness.reading.format), fmt::join(map, ","), json_quoted(how.workload),
+      json_quoted(how.initial), how.independent, name_of(how.order.value_or(Order::File)),
       how.clock_slack.value_or(0));
-  if (!how.total.empty()) out << fmt::format(R"("total":{},)", quoted(how.total));
+  if (!how.total.empty()) out << fmt::format(R"("total":{},)", json_quoted(how.total));
   if (!evidence.level.empty()) {
     out << fmt::format(
         R"("consistency":{},"ignore_timestamps":{},"level":{},"sources":[{}],"placements":[{}],)",
-        quoted(how.consistency), how.timestamps == StampUse::Ignore, quoted(evidence.level),
-        fmt::join(evidence.sources, ","), fmt::join(evidence.placements, ","));
+        json_quoted(how.consistency), how.timestamps == StampUse::Ignore,
+        json_quoted(evidence.level), fmt::join(evidence.sources, ","),
+        fmt::join(evidence.placements, ","));
   }
   out << fmt::format("\"calls\":[{}]}}\n", fmt::join(evidence.calls, ","));
 }

@@ -25,7 +25,7 @@ void add_operation(std::string& text, const History& history, std::uint32_t numb
   fmt::format_to(std::back_inserter(text), R"({{"type":"{}","process":{},"f":{})",
                  call ? "invoke" : name_of(operation.outcome),
                  history.processes[operation.process].json(),
-                 history.values->string(history.function_of(operation)).json());
+                 json_quoted(history.function_of(operation)));
   const Value value = call || !operation.known() ? operation.input : operation.output;
   if (!value.absent()) text.append(",\"value\":").append(value.json());
   add_field(text, "key", operation.key);

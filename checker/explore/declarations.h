@@ -5,12 +5,14 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "checker/explore/packing.h"
+#include "checker/explore/stepper.h"
 #include "checker/ids.h"
 
 namespace tsafe {
@@ -77,6 +79,25 @@ struct Variable {
   Field field;
 };
 
+// How far a client has got with its one operation. One that could stop has answers, and might have
+// asked for no more.
+enum class Stage { Idle, Waiting, CouldStop, Succeeded, Failed };
+
+// As far as it is known. The values are JSON.
+struct ClientRecord {
+  std::string function;
+  std::string input;
+  std::string output;
+  std::optional<Time> read_ts;
+  std::optional<Time> commit_ts;
+};
+
+struct Client {
+  Actor actor;
+  std::function<Stage()> stage;
+  std::function<ClientRecord()> record;
+};
+
 struct Declarations {
   static constexpr std::size_t kMostProperties = 64;
 
@@ -92,6 +113,7 @@ struct Declarations {
   const Cell* clock = nullptr;
   std::string bound;  // Why the model covers only some runs, if so.
   std::function<void()> forget;
+  std::vector<Client> clients;
 
   // The array element under construction.
   std::string path;

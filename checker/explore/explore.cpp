@@ -6,7 +6,8 @@
 
 #include "checker/explore/audit.h"
 #include "checker/explore/liveness.h"
-#include "checker/explore/replay.h"
+#include "checker/explore/narrator.h"
+#include "checker/explore/path.h"
 #include "checker/explore/search.h"
 
 namespace tsafe {
@@ -15,6 +16,12 @@ namespace {
 Blueprint without_symmetry(Blueprint blueprint) {
   blueprint.reductions.symmetry = false;
   return blueprint;
+}
+
+void tell(const Blueprint& blueprint, const Path& path, int property, PropertyResult& result) {
+  result.run = run_along(blueprint, path);
+  result.trace = Narrator(blueprint, result.run).tell(property);
+  result.trace->loop_start = path.loop_start;
 }
 
 class Explorer {
@@ -26,10 +33,8 @@ class Explorer {
         budget_(budget),
         progress_(progress),
         team_(blueprint, budget),
-        model_(team_.instance().declarations()) {
-    result_.model = blueprint.type.name;
-    result_.options = model_.options;
-    result_.bugs.assign(blueprint.settings.bugs.begin(), blueprint.settings.bugs.end());
+        model_(team_.instance().declarations()),
+        result_{setup_of(blueprint, model_)} {
     result_.bound = model_.bound;
     result_.symmetry = team_.instance().uses_symmetry();
     select_properties();
@@ -118,7 +123,7 @@ class Explorer {
     std::size_t place = 0;
     for_undecided(PropertyKind::Liveness, [&](int number, PropertyResult& result) {
       if (const auto lasso = find_lasso(graph, search.states(), place++, budget_)) {
-        result.trace = replay(without_symmetry(blueprint_), *lasso, number);
+        tell(without_symmetry(blueprint_), *lasso, number, result);
       }
       result.verdict = result.trace ? Verdict::Violation : Verdict::Ok;
     });
@@ -150,7 +155,7 @@ class Explorer {
       progress_.phase = "retracing";
       result.reason = "it fails, but the search ended before it had retraced the run";
       within_budget([&] {
-        result.trace = replay(blueprint_, {search.path_to(*search.finding(number))}, number);
+        tell(blueprint_, {search.path_to(*search.finding(number))}, number, result);
         result.verdict = Verdict::Violation;
         result.reason.clear();
       });
@@ -200,6 +205,12 @@ class Explorer {
 };
 
 }  // namespace
+
+Setup setup_of(const Blueprint& blueprint, const Declarations& model) {
+  return {blueprint.type.name,
+          model.options,
+          {blueprint.settings.bugs.begin(), blueprint.settings.bugs.end()}};
+}
 
 void validate(const Blueprint& blueprint, const ExploreOptions& options) {
   const Budget budget;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "checker/budget.h"
-#include "checker/explore/instance.h"
+#include "checker/explore/walker.h"
 #include "checker/progress.h"
 #include "checker/verdict.h"
 #include "traces/trace.h"
@@ -27,13 +27,19 @@ struct PropertyResult : PropertyInfo {
   std::string reason;        // Why it is undecided.
   std::optional<int> depth;  // Of the first state that meets a `reachable` property.
   std::optional<Trace> trace;
+  Run run;  // That the trace tells.
 };
 
-struct Exploration {
+// What ran.
+struct Setup {
   std::string model;
   std::vector<OptionInfo> options;
   std::vector<std::string> bugs;
+};
 
+Setup setup_of(const Blueprint& blueprint, const Declarations& model);
+
+struct Exploration : Setup {
   Verdict verdict = Verdict::Unknown;
   std::vector<PropertyResult> properties;
   std::optional<Stop> stop;

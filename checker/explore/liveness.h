@@ -8,7 +8,7 @@
 
 #include <optional>
 
-#include "checker/explore/replay.h"
+#include "checker/explore/path.h"
 #include "checker/explore/state_graph.h"
 
 namespace tsafe {

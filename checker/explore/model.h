@@ -158,6 +158,12 @@ class Milestone {
 // states which differ only in them count as one. Counterexamples are replayed without it.
 void forget(std::function<void()> reset);
 
+// For --history-out. The client begins by a step of its own.
+inline void client(Actor actor, std::function<Stage()> stage,
+                   std::function<ClientRecord()> record) {
+  declaring().clients.push_back({actor, std::move(stage), std::move(record)});
+}
+
 // How many distinct timestamps a state can hold, besides the origin. It saves bits; needing more
 // is an error.
 void timestamps_at_most(int count);

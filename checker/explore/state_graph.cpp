@@ -6,7 +6,7 @@
 #include <limits>
 #include <memory>
 
-#include "checker/explore/replay.h"
+#include "checker/explore/path.h"
 
 namespace tsafe {
 namespace {

@@ -67,8 +67,18 @@ Stepper::Tally& Stepper::find_tally(ActionName name) {
 int Stepper::choose(int alternatives) {
   if (alternatives <= 0) discard();
   if (alternatives <= 1 || marks_.discarded) return 0;
-  if (marks_.choices == choices_.size()) choices_.push_back({0, alternatives});
+  if (marks_.choices == choices_.size()) {
+    const bool guided = guide_ != nullptr && guide_->choose;
+    choices_.push_back({guided ? guide_->choose(choices_.size(), alternatives) : 0, alternatives});
+  }
   return choices_[mark().choices++].taken;
+}
+
+std::vector<int> Stepper::choices() const {
+  std::vector<int> taken;
+  taken.reserve(choices_.size());
+  for (const Choice& choice : choices_) taken.push_back(choice.taken);
+  return taken;
 }
 
 bool Stepper::next_alternative() {
@@ -97,7 +107,8 @@ Time Stepper::choose_time(Time from, Time until) {
 }
 
 bool Stepper::finish_any(const Move& move, Tally& tally) {
-  if (!marks_.discarded) {
+  const bool wanted = guide_ == nullptr || guide_->wants(move, call_);
+  if (!marks_.discarded && wanted) {
     ++tally.fired;
     milestones |= marks_.milestones;
     keep(move);
@@ -107,7 +118,11 @@ bool Stepper::finish_any(const Move& move, Tally& tally) {
   if (narration != nullptr) narration->clauses.clear();
   marks_ = {};
   plain_ = usually_plain_;
-  return next_alternative();
+  if (guide_ == nullptr) return next_alternative();
+  if (!wanted || guide_->choose) choices_.clear();
+  const bool more = next_alternative();
+  call_ += more ? 0 : 1;
+  return more;
 }
 
 void Stepper::keep(Move move) {

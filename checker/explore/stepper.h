@@ -36,12 +36,15 @@ class Actor {
  public:
   Actor(const char* name) : nouns_{name, nullptr} {}
   template <AnyId I>
-  Actor(I id) : nouns_{I::kind.noun, nullptr}, numbers_{number(id), -1} {}
+  Actor(I id) : nouns_{I::kind.noun, nullptr}, numbers_{number_of(id), -1} {}
   template <AnyId I>
   Actor(Actor group, I member)
-      : nouns_{group.nouns_[0], I::kind.noun}, numbers_{group.numbers_[0], number(member)} {}
+      : nouns_{group.nouns_[0], I::kind.noun}, numbers_{group.numbers_[0], number_of(member)} {}
 
   [[nodiscard]] std::string name() const;
+  // These two tell most actors apart, alike in every process.
+  [[nodiscard]] const char* noun() const { return nouns_[0]; }
+  [[nodiscard]] int number() const { return 64 * numbers_[0] + numbers_[1]; }
   // By address, which is quick. Actors that differ may still have the same name.
   bool operator==(const Actor&) const = default;
   template <class Hash>
@@ -52,7 +55,7 @@ class Actor {
 
  private:
   template <AnyId I>
-  static int number(I id) {
+  static int number_of(I id) {
     return raw_index(id) + (I::kind.naming == Naming::FromOne ? 1 : 0);
   }
 
@@ -84,10 +87,25 @@ class Stepper {
   // Sees each successor as it is kept.
   using Observer = std::function<void(const Move&)>;
 
+  // Narrows a state's successors down.
+  struct Guide {
+    std::function<bool(const Move&, int call)> wants;
+    // If set, each effect runs once, with these choices.
+    std::function<int(std::size_t place, int alternatives)> choose;
+  };
+
   // The engine's side.
 
   void resize(std::size_t width);
   void observe(Observer observer);
+  // For the next state, and only with an observer.
+  void follow(const Guide* guide) {
+    guide_ = guide;
+    call_ = 0;
+  }
+  // Of the step that the observer sees, under a guide.
+  [[nodiscard]] int call() const { return call_; }
+  [[nodiscard]] std::vector<int> choices() const;
   void forget_with(std::function<void()> forget);
 
   [[nodiscard]] std::size_t width() const { return state_.size(); }
@@ -186,6 +204,8 @@ class Stepper {
   std::vector<Choice> choices_;
   std::size_t alternatives_ = 0;  // That the running effect has had so far.
   Observer observer_;
+  const Guide* guide_ = nullptr;
+  int call_ = 0;
   std::function<void()> forget_;
   std::array<Tally, ActionName::kSlots> tallies_{};
 };

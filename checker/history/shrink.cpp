@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "checker/history/halving.h"
+#include "checker/halving.h"
 
 namespace tsafe {
 namespace {

@@ -1,6 +1,22 @@
 #include "models/store/clients.h"
 
 namespace tsafe {
+namespace {
+
+Stage stage_of(const WriterState& writer) {
+  using enum WriterPhase;
+  if (writer.phase == Committed) return Stage::Succeeded;
+  return writer.phase == Idle      ? Stage::Idle
+         : writer.phase == Aborted ? Stage::Failed
+                                   : Stage::Waiting;
+}
+
+Stage stage_of(const ReaderState& reader) {
+  if (reader.answered().empty()) return reader.idle() ? Stage::Idle : Stage::Waiting;
+  return reader.unread.empty() ? Stage::Succeeded : Stage::CouldStop;
+}
+
+}  // namespace
 
 Clients::Clients(All<Writer> writers, All<Reader> readers, All<Key> keys)
     : writer("writer", writers, writers, keys),
@@ -16,6 +32,40 @@ Clients::Clients(All<Writer> writers, All<Reader> readers, All<Key> keys)
   always("serializability",
          "A committed writer read the versions just below its timestamp, and versions never tie",
          [this] { return writers_are_serializable(); });
+  for (const Writer w : writers)
+    client(
+        w, [this, w] { return stage_of(writer[w]); },
+        [this, w] {
+          ClientRecord record = record_of(writer[w], writer[w].reads, w);
+          record.commit_ts = writer[w].timestamp;
+          return record;
+        });
+  for (const Reader r : readers)
+    client(
+        r, [this, r] { return stage_of(reader[r]); },
+        [this, r] {
+          const ReaderState& self = reader[r];
+          ClientRecord record =
+              record_of(self, self.answered().empty() ? self.reads : self.answered(), Writer());
+          record.read_ts = self.timestamp;
+          return record;
+        });
+}
+
+// As rw-register. A writer writes its own number.
+ClientRecord Clients::record_of(const Reads& client, Keys reads, Writer self) const {
+  const auto value = [](Writer w) { return w ? std::to_string(w.index() + 1) : "null"; };
+  ClientRecord record{"txn", "[", "["};
+  const auto add = [&](const char* verb, Key key, Writer asked, Writer told) {
+    const char* const comma = record.input == "[" ? "" : ",";
+    record.input += sentence(R"({}["{}","{}",{}])", comma, verb, key, value(asked));
+    record.output += sentence(R"({}["{}","{}",{}])", comma, verb, key, value(told));
+  };
+  for (const Key key : reads) add("r", key, Writer(), client.saw[key]);
+  for (const Key key : self ? writer[self].writes.get() : Keys()) add("w", key, self, self);
+  record.input += "]";
+  record.output += "]";
+  return record;
 }
 
 Version<Writer> Clients::true_version(Key key, Time at) const {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <optional>
 
-#include "checker/history/halving.h"
+#include "checker/halving.h"
 
 namespace tsafe::txn {
 namespace {

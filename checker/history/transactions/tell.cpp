@@ -326,7 +326,7 @@ class Teller {
       anomaly.also.emplace_back("write-skew");
     }
     for (const Dependency& edge : cycle) {
-      if (edge.relation != Relation::ReadWrite) continue;
+      if (edge.relation != Relation::ReadWrite && edge.relation != Relation::WriteWrite) continue;
       const std::uint32_t line =
           line_showing_half(whole, *txns_[edge.to].operation, txns_.keys[edge.key].name);
       if (line == 0) continue;

@@ -1,11 +1,10 @@
-// Turns a path through representatives into a run of the unreduced model, told in words.
+// Turns a path through representatives into a run of the unreduced model.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "checker/explore/instance.h"
-#include "traces/trace.h"
+#include "checker/explore/walker.h"
 
 namespace tsafe {
 
@@ -20,8 +19,8 @@ struct Path {
 // Names a move for Path.
 std::string label_of(const Move& move);
 
-// The path must end in a state that fails the property. Throws ModelError if the unreduced model
-// cannot follow it, which shows that a reduction does not suit the model.
-Trace replay(const Blueprint& blueprint, const Path& path, int property);
+// Throws ModelError if the unreduced model cannot follow the path, which shows that a reduction
+// does not suit the model.
+Run run_along(const Blueprint& blueprint, const Path& path);
 
 }  // namespace tsafe
