@@ -77,8 +77,11 @@ if(PostgreSQL_FOUND)
   add_dependencies(tsafe tsafe-record)
 endif()
 
-add_executable(parse_only EXCLUDE_FROM_ALL scripts/baseline/parse_only.cpp)
+# For scripts/bench.
+add_executable(parse_only EXCLUDE_FROM_ALL scripts/probes/parse_only.cpp)
 target_link_libraries(parse_only PRIVATE simdjson::simdjson)
+add_executable(record_events EXCLUDE_FROM_ALL scripts/probes/record_events.cpp)
+target_link_libraries(record_events PRIVATE tsafe_traces)
 
 if(TSAFE_TESTS)
   enable_testing()

@@ -49,8 +49,8 @@ Ending on_history(const Context& context, const std::string& file, const ReadOpt
 Ending outcome_of(const Context& context, const Subject& subject, const Judgement& judgement) {
   const double seconds = context.budget.seconds_used();
   Ending outcome{.verdict = judgement.verdict};
-  for (const auto& [name, verdict] : judgement.checks) {
-    if (verdict == Verdict::Violation) outcome.violated.insert(name);
+  for (const Check& check : judgement.checks) {
+    if (check.verdict == Verdict::Violation) outcome.violated.insert(check.name);
   }
   // It is the linearizability of the whole store.
   if (outcome.violated.contains("strict-serializable")) outcome.violated.insert(kLinearizability);

@@ -119,8 +119,9 @@ std::string text_of(const Subject& subject, const Anomaly& anomaly, const Palett
 
 std::string table_of_levels(const Judgement& judgement, const Palette& palette) {
   Table table;
-  for (const auto& [name, verdict] : judgement.checks)
-    table.push_back({name, palette.paint(verdict, std::string(name_of(verdict)))});
+  for (const auto& [name, verdict, only_timestamps] : judgement.checks)
+    table.push_back({name, palette.paint(verdict, std::string(name_of(verdict))),
+                     only_timestamps ? "only of the timestamps" : ""});
   return fmt::format(
       "{}\nThe strongest that hold: {}\n", aligned(table),
       judgement.strongest.empty() ? "none" : fmt::to_string(fmt::join(judgement.strongest, ", ")));

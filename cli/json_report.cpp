@@ -124,8 +124,9 @@ std::string json_of(const Subject& subject, const Judgement& judgement, double s
               {"anomalies", Json::array()}};
   if (subject.transactions) {
     object["consistency"] = subject.chosen.consistency;
-    for (const auto& [name, verdict] : judgement.checks)
-      (name == kTimestamps ? object[name] : object["levels"][name]) = name_of(verdict);
+    for (const Check& check : judgement.checks)
+      (check.name == kTimestamps ? object[check.name] : object["levels"][check.name]) =
+          name_of(check.verdict);
     if (subject.every_level) object["strongest"] = judgement.strongest;
   } else {
     object["keys_linearizable"] = judgement.keys_linearizable;

@@ -203,7 +203,8 @@ class Reader {
         if (format_->from_line) {
           format_->from_line(batch.frames[frame], batch.events);
         } else {
-          tools.parser->parse(batch.frames[frame], tools.record);
+          tools.record.text = batch.frames[frame];
+          tools.parser->parse(tools.record.text, tools.record);
           format_->from_record(tools.record, batch.events);
         }
       } catch (const InputError& error) {

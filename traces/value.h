@@ -130,6 +130,8 @@ class ValuePool {
   Value number(std::int64_t number);
   Value number(std::uint64_t number);
   Value number(double number);  // 1.0 is 1.
+  // With every digit kept, so it may differ from an equal number.
+  Value number_spelt(std::string_view digits) { return intern(Value::Kind::Number, digits); }
   Value list(std::span<const Value> items);
   Value list(std::initializer_list<Value> items) { return list(std::span(items)); }
   // From key, value, key, value, in any order. A key that is no string becomes its JSON text.

@@ -30,7 +30,7 @@ void add_operation(std::string& text, const History& history, std::uint32_t numb
   if (!value.absent()) text.append(",\"value\":").append(value.json());
   add_field(text, "key", operation.key);
   add_field(text, "time", (call ? operation.call : operation.ret).time);
-  if (call) return;
+  if (call && operation.ret.event != 0) return;
   const Timestamps stamps = history.timestamps_of(operation);
   add_field(text, "read_ts", stamps.read);
   add_field(text, "commit_ts", stamps.commit);

@@ -96,6 +96,9 @@ inline void fair_if(bool condition) {
   if (!condition) running->make_unfair();
 }
 
+// Random runs take this step less often than others, as suits a time-out. A search is not affected.
+inline void seldom() { running->make_seldom(); }
+
 // Telling a counterexample. None of this costs anything during the search.
 
 inline bool narrating() { return running->narration != nullptr; }

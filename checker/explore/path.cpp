@@ -16,11 +16,10 @@ Run run_along(const Blueprint& blueprint, const Path& path) {
   Run run;
   State state = walker.instance().initial_state();
   for (std::size_t i = 1; i < path.states.size(); ++i) {
+    const std::string label = path.moves.empty() ? "" : path.moves[i];
     std::vector<std::pair<Turn, State>> successors;
     walker.successors(
-        state, {[&](const Move& move, int) {
-          return path.moves.empty() || path.moves[i] == label_of(move);
-        }},
+        state, {[&](const Move& move, int) { return label.empty() || label == label_of(move); }},
         [&](const Turn& turn, const State& next) { successors.emplace_back(turn, next); });
     const auto found = std::find_if(successors.begin(), successors.end(), [&](const auto& one) {
       return reduced.representative(one.second) == path.states[i];

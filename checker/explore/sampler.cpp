@@ -9,6 +9,7 @@ namespace {
 constexpr int kTries = 24;
 constexpr int kActionHalvings = 9;
 constexpr int kActorHalvings = 4;
+constexpr double kSeldom = 1.0 / 128;
 
 // The standard distributions differ between libraries, and a seed must mean the same everywhere.
 std::uint64_t mixed(std::uint64_t word) {
@@ -32,7 +33,7 @@ double Sampler::weight_of(const Move& move) const {
   const std::uint64_t halvings =
       mixed(temperament_, move.action) % kActionHalvings +
       mixed(temperament_ + move.actor.number(), move.actor.noun()) % kActorHalvings;
-  return 1.0 / static_cast<double>(1U << halvings);
+  return (move.seldom ? kSeldom : 1.0) / static_cast<double>(1U << halvings);
 }
 
 // Faults hide at the ends of a range.

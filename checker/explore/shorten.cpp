@@ -75,8 +75,8 @@ class Shortener {
     }
   }
 
-  [[nodiscard]] State changes(const State& before, State after) const {
-    for (std::size_t i = 0; i < after.size(); ++i) after[i] = (after[i] ^ before[i]) & untimed_[i];
+  static State changes(const State& before, State after) {
+    for (std::size_t i = 0; i < after.size(); ++i) after[i] ^= before[i];
     return after;
   }
 
@@ -87,30 +87,32 @@ class Shortener {
     State state = walker_.instance().initial_state();
     for (const Intent& intent : wanted) {
       --effort_;
-      int best = -1;
+      std::pair best(-1, 0);
       State after;
       const Move& move = intent.turn.move;
       const std::vector<int>& choices = intent.turn.choices;
-      walker_.successors(state,
-                         {[&](const Move& other, int) {
-                            return other.action == move.action && other.actor == move.actor;
-                          },
-                          [&](std::size_t place, int alternatives) {
-                            const int chosen = place < choices.size() ? choices[place] : 0;
-                            return std::clamp(chosen - (afresh && place == 0 ? 2 : 0), 0,
-                                              alternatives - 1);
-                          }},
-                         [&](const Turn& turn, const State& next) {
-                           const State changed = changes(state, next);
-                           int shared = 0;
-                           for (std::size_t i = 0; i < changed.size(); ++i)
-                             shared += std::popcount(changed[i] & intent.changed[i]);
-                           if (shared <= best) return;
-                           if (std::exchange(best, shared) >= 0) taken.pop_back();
-                           taken.push_back({turn, changed});
-                           after = next;
-                         });
-      if (best < 0) continue;
+      walker_.successors(
+          state,
+          {[&](const Move& other, int) {
+             return other.action == move.action && other.actor == move.actor;
+           },
+           [&](std::size_t place, int alternatives) {
+             const int chosen = place < choices.size() ? choices[place] : 0;
+             return std::clamp(chosen - (afresh && place == 0 ? 2 : 0), 0, alternatives - 1);
+           }},
+          [&](const Turn& turn, const State& next) {
+            const State changed = changes(state, next);
+            std::pair likeness(0, 0);
+            for (std::size_t i = 0; i < changed.size(); ++i) {
+              likeness.first += std::popcount(changed[i] & intent.changed[i] & untimed_[i]);
+              likeness.second -= std::popcount(changed[i] ^ intent.changed[i]);
+            }
+            if (likeness <= best) return;
+            if (std::exchange(best, likeness).first >= 0) taken.pop_back();
+            taken.push_back({turn, changed});
+            after = next;
+          });
+      if (best.first < 0) continue;
       state = std::move(after);
       if (walker_.failing({&property_, 1}, state)) return plan = std::move(taken), true;
     }
@@ -120,7 +122,7 @@ class Shortener {
   Walker& walker_;
   int property_;
   const Budget& budget_;
-  State untimed_;
+  State untimed_;  // Renumbering changes the other bits too.
   std::int64_t effort_ = kMostStepsTried;
 };
 

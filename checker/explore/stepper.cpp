@@ -107,7 +107,9 @@ Time Stepper::choose_time(Time from, Time until) {
 }
 
 bool Stepper::finish_any(const Move& move, Tally& tally) {
-  const bool wanted = guide_ == nullptr || guide_->wants(move, call_);
+  const bool wanted =
+      guide_ == nullptr ||
+      guide_->wants({move.action, move.actor, move.fair, std::exchange(seldom_, false)}, call_);
   if (!marks_.discarded && wanted) {
     ++tally.fired;
     milestones |= marks_.milestones;

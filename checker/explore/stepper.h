@@ -67,6 +67,7 @@ struct Move {
   const char* action;
   Actor actor;
   bool fair;
+  bool seldom = false;
 };
 
 // Present while a counterexample is told.
@@ -160,6 +161,7 @@ class Stepper {
   Time choose_time(Time from, Time until);
   void discard() { mark().discarded = true; }
   void make_unfair() { mark().unfair = true; }
+  void make_seldom() { seldom_ = true; }
   void reach(int property) { mark().milestones |= std::uint64_t{1} << property; }
 
  private:
@@ -206,6 +208,7 @@ class Stepper {
   Observer observer_;
   const Guide* guide_ = nullptr;
   int call_ = 0;
+  bool seldom_ = false;
   std::function<void()> forget_;
   std::array<Tally, ActionName::kSlots> tallies_{};
 };

@@ -44,6 +44,7 @@ struct Anomaly {
 struct Check {
   std::string name;
   Verdict verdict = Verdict::Unknown;
+  bool only_timestamps = false;  // The level would hold without them.
 };
 
 struct Judgement {

@@ -32,6 +32,7 @@ class TwoPhaseCommit : public Model, Voting<Participant> {
     for (const Participant p : participants) receive_vote_step(p, t, Vote::Yes, undecided);
     step("commit", "coordinator", undecided && heard_all(t), [&] { decide(t, Entry::Commit); });
     step("abort", "coordinator", undecided, [&] {
+      seldom();
       const bool refused =
           any(participants, [&](Participant p) { return site[p].vote[t] == Vote::No; });
       say(refused ? "hears a refusal" : "times out");

@@ -40,6 +40,7 @@ struct Voting : Cluster<Participant> {
     const bool free_to_refuse = txn[t].request.sent() && blank && !(locked && vote == Vote::Yes);
     this->receive("refuse", kCoordinator, p, free_to_refuse, [&] {
       fair_if(!self.locks.free_for(t, kTheLock));
+      seldom();
       say("will not prepare {}", t);
       finish(p, t, Entry::Abort);
     });

@@ -6,6 +6,8 @@ namespace {
 Stage stage_of(const WriterState& writer) {
   using enum WriterPhase;
   if (writer.phase == Committed) return Stage::Succeeded;
+  // Its locks may have gone between two reads, so only one is sure to be right by itself.
+  if (writer.phase == Reading && writer.answered().size() == 1) return Stage::CouldStop;
   return writer.phase == Idle      ? Stage::Idle
          : writer.phase == Aborted ? Stage::Failed
                                    : Stage::Waiting;
@@ -36,24 +38,22 @@ Clients::Clients(All<Writer> writers, All<Reader> readers, All<Key> keys)
     client(
         w, [this, w] { return stage_of(writer[w]); },
         [this, w] {
-          ClientRecord record = record_of(writer[w], writer[w].reads, w);
-          record.commit_ts = writer[w].timestamp;
+          ClientRecord record = record_of(writer[w], w);
+          if (writer[w].committed()) record.commit_ts = writer[w].timestamp;
           return record;
         });
   for (const Reader r : readers)
     client(
         r, [this, r] { return stage_of(reader[r]); },
         [this, r] {
-          const ReaderState& self = reader[r];
-          ClientRecord record =
-              record_of(self, self.answered().empty() ? self.reads : self.answered(), Writer());
-          record.read_ts = self.timestamp;
+          ClientRecord record = record_of(reader[r], Writer());
+          record.read_ts = reader[r].timestamp;
           return record;
         });
 }
 
 // As rw-register. A writer writes its own number.
-ClientRecord Clients::record_of(const Reads& client, Keys reads, Writer self) const {
+ClientRecord Clients::record_of(const Reads& client, Writer self) const {
   const auto value = [](Writer w) { return w ? std::to_string(w.index() + 1) : "null"; };
   ClientRecord record{"txn", "[", "["};
   const auto add = [&](const char* verb, Key key, Writer asked, Writer told) {
@@ -61,7 +61,8 @@ ClientRecord Clients::record_of(const Reads& client, Keys reads, Writer self) co
     record.input += sentence(R"({}["{}","{}",{}])", comma, verb, key, value(asked));
     record.output += sentence(R"({}["{}","{}",{}])", comma, verb, key, value(told));
   };
-  for (const Key key : reads) add("r", key, Writer(), client.saw[key]);
+  for (const Key key : client.answered().empty() ? client.reads.get() : client.answered())
+    add("r", key, Writer(), client.saw[key]);
   for (const Key key : self ? writer[self].writes.get() : Keys()) add("w", key, self, self);
   record.input += "]";
   record.output += "]";

@@ -82,7 +82,7 @@ class Clients {
   }
   [[nodiscard]] Version<Writer> true_version(Key key, Time at) const;
   [[nodiscard]] std::string became_known(Writer w) const;
-  [[nodiscard]] ClientRecord record_of(const Reads& client, Keys reads, Writer self) const;
+  [[nodiscard]] ClientRecord record_of(const Reads& client, Writer self) const;
 
   SetVar<Writer> known_;  // Acknowledged to its client, or seen by another.
 };

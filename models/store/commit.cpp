@@ -148,6 +148,7 @@ void Store::coordinator_steps(Shard at, Writer w) {
   step("commit", at, deciding && has_locks && all_voted(w) && has_timestamp(w),
        [&] { commit(at, w); });
   step("abort", at, deciding, [&] {
+    seldom();
     say("times out, logs that {} aborts, and announces it", w);
     handling.coordinating = false;
     handling.stamp.reset();

@@ -93,6 +93,27 @@ TEST(Isolation, AnomaliesHaveTheirUsualNames) {
   EXPECT_THAT(json(txn(0, "[r x 1]") + txn(1, "[w x 1]")), names("G1c-realtime"));
 }
 
+TEST(Isolation, AStaleUpdateIsAMissedWrite) {
+  EXPECT_THAT(json(txn(0, "[w x 1]") + txn(1, "[r x nil] [w x 2]")), names("G-single-realtime"));
+}
+
+TEST(Isolation, StepsMakeATransactionWhateverItsName) {
+  const std::string update = "{:type :ok :f :write :value [[r x nil] [w x ";
+  EXPECT_THAT(check(update + "1]]}" + update + "2]]}", "--json").out, names("lost-update"));
+  EXPECT_EQ(check(txn(0, "[w x 1]", ":ok :key k") + txn(0, "[r x nil]")).code, 2);
+}
+
+TEST(Isolation, EqualAppendsDoNotDefeatTheSearch) {
+  std::string text;
+  std::string list;
+  for (int i = 0; i < 40; ++i) {
+    text += overlapping({"[append x 1]", "[append x 1]"});
+    list += "1 1 ";
+  }
+  text += call(0, "[append x 2]") + txn(1, "[r x [" + list + "2]]") + reply(0, "[append x 2]");
+  EXPECT_EQ(check(text, "--time-limit 60").code, 0);
+}
+
 TEST(Isolation, ACycleIsToldInSentencesWithItsLines) {
   EXPECT_THAT(
       check(kFractured).out,
@@ -145,7 +166,12 @@ TEST(Timestamps, HoldTheDatabaseToSnapshotsAndExternalConsistency) {
       0);
   EXPECT_EQ(check(read_at("18446744073709551614", "18446744073709551615")).code, 0);
   EXPECT_EQ(check(read_at("\"2024-01-01T00:00:02Z\"", "\"2024-01-01T00:00:01Z\"")).code, 1);
+  EXPECT_EQ(check(read_at("1700000000000000000.01", "1700000000000000000.02")).code, 0);
+  EXPECT_EQ(check(read_at("1700000000000000000.02", "1700000000000000000.01")).code, 1);
   EXPECT_EQ(check(read_at("soon")).code, 2);
+  EXPECT_THAT(check(read_at("5"), "--consistency all").out, HasSubstr("only of the timestamps"));
+  const std::string on_call = "{:process 1 :type :invoke :value [[r x nil]] :read_ts 2}";
+  EXPECT_EQ(check(txn(0, "[w x 1]", ":ok :commit_ts 5") + on_call + reply(1, "[r x 1]")).code, 1);
 
   const std::string backwards =
       txn(0, "[w x 1]", ":ok :commit_ts 5") + txn(1, "[w y 1]", ":ok :commit_ts 5");
@@ -200,7 +226,8 @@ TEST(Bank, EveryReadShowsTheTotalAndNoDebt) {
   EXPECT_EQ(check(reads({"0 0.3 1 0", "0 0.1 1 0.2"})).code, 0);
   EXPECT_THAT(check(reads({"0 10 1 0", "0 7 1 0"}), "--json").out, names("wrong-total"));
   EXPECT_THAT(check(reads({"0 10 1 0", "0 11 1 -1"}), "--json").out, names("negative-balance"));
-  EXPECT_THAT(check(reads({"0 10 1 nil"}), "--json").out, names("nil-balance"));
+  EXPECT_THAT(check(reads({"0 5 1 nil", "0 5 1 5"}), "--json").out,
+              AllOf(names("nil-balance"), Not(names("wrong-total"))));
   EXPECT_EQ(check(reads({"0 10"}), "--total 11").code, 1);
   EXPECT_EQ(check(reads({"0 10"}), "--consistency serializable").code, 2);
   EXPECT_EQ(check(reads({}) + "{:type :ok :f :transfer :process 1}").code, 3);

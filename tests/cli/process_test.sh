@@ -25,6 +25,8 @@ within_kilobytes() { # LIMIT COMMAND...
   ((peak <= $1))
 }
 
+record_and_check() { "$(dirname "$0")/../../docs/examples/record.py" /dev/stdout | "$tsafe" check -; }
+
 counted='"verdict":"unknown".*"states":[1-9].*"stopped_by":'
 for signal in INT TERM; do
   expect 3 "$counted\"interrupt\"" timeout --preserve-status --signal $signal 1 "$tsafe" "${endless[@]}"
@@ -37,4 +39,5 @@ expect 0 peak within_kilobytes $((80 * 1024)) "$tsafe" explore 2pc --transaction
 expect 0 peak within_kilobytes 242352 "$tsafe" explore two-phase --participants 9 --no-symmetry --threads 2
 expect 3 "time limit" on_silent_pipe "$tsafe" check - --time-limit 0.1
 expect 2 "cannot write" to_full_disk "$tsafe" explore two-phase
+expect 0 "800 operations.*ok: " record_and_check
 exit $((failures > 0))

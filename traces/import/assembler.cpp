@@ -47,6 +47,7 @@ std::uint32_t Assembler::process_of(const Event& event) {
   if (added) {
     history_.processes.push_back(name);
     open_.push_back(kIdle);
+    called_with_.emplace_back();
   }
   return entry->second;
 }
@@ -107,9 +108,16 @@ void Assembler::complete(std::uint32_t number, const Event& event, Value output,
     note_time(event.line, time);
     history_.has_results |= !output.absent();
   }
-  if (!event.timestamps.read.is_null() || !event.timestamps.commit.is_null()) {
-    history_.timestamps.emplace_back(number, event.timestamps);
-  }
+  note_timestamps(number, event.timestamps);
+}
+
+// A snapshot's timestamp may be an argument, so the call's count where the return has none.
+void Assembler::note_timestamps(std::uint32_t number, Timestamps returned) {
+  const Timestamps called = std::exchange(called_with_[history_.operations[number].process], {});
+  if (returned.read.is_null()) returned.read = called.read;
+  if (returned.commit.is_null()) returned.commit = called.commit;
+  if (!returned.read.is_null() || !returned.commit.is_null())
+    history_.timestamps.emplace_back(number, returned);
 }
 
 void Assembler::add_call(const Event& event) {
@@ -124,6 +132,7 @@ void Assembler::add_call(const Event& event) {
                                 event.process.brief(), history_.operations[open].call.line));
   }
   open = history_.operations.size() - 1;
+  called_with_[history_.operations.back().process] = event.timestamps;
 }
 
 void Assembler::add_return(const Event& event) {
@@ -201,6 +210,9 @@ void Assembler::finish(std::optional<Order> order) {
   for (const auto& [number, steps] : fragments_) {
     history_.operations[number].input = history_.operations[number].output =
         history_.values->list(steps);
+  }
+  for (const std::uint32_t number : open_) {
+    if (number != kIdle) note_timestamps(number, {});
   }
   history_.timed = untimed_line_ == 0;
   history_.whole_records = order == Order::Time;

@@ -30,6 +30,7 @@ class Assembler {
   std::uint32_t process_of(const Event& event);
   std::uint16_t function_of(const Event& event);
   Moment moment(std::uint32_t line, Value time);
+  void note_timestamps(std::uint32_t number, Timestamps returned);
   void note_index(const Event& event);
   void note_time(std::uint32_t line, Value time);
   void order_whole_operations();
@@ -38,6 +39,7 @@ class Assembler {
   absl::flat_hash_map<Value, std::uint32_t> processes_;
   absl::flat_hash_map<Value, std::uint16_t> functions_;
   std::vector<std::uint32_t> open_;  // By process, the operation that it has called.
+  std::vector<Timestamps> called_with_;
   absl::flat_hash_map<std::pair<Value, Value>, std::uint32_t> transactions_;  // By process and id.
   absl::flat_hash_map<std::uint32_t, std::vector<Value>> fragments_;
 

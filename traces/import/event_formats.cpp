@@ -108,7 +108,12 @@ class EventReader {
     event.process = get(Process);
     event.function = get(F);
     event.key = get(Key);
-    event.timestamps = {get(ReadTs), get(CommitTs)};
+    const auto stamp = [&](Field field) {
+      const Value value = get(field);
+      return value.absent() ? value
+                            : record.unrounded(value, mapping_.paths[field].back(), values_);
+    };
+    event.timestamps = {stamp(ReadTs), stamp(CommitTs)};
     const Value type = get(Type);
     if (type.absent() && event.function.absent() && !get(OrderField).absent()) {
       if (get(OrderField) != Value::word("session"))

@@ -22,6 +22,11 @@ class Record {
   [[nodiscard]] Value operator[](std::size_t field) const { return fields_[field]; }
   [[nodiscard]] const std::set<std::string, std::less<>>& ignored() const { return ignored_; }
 
+  // The number as the field of this name spells it, if a double may have rounded it.
+  [[nodiscard]] Value unrounded(Value number, std::string_view name, ValuePool& values) const;
+
+  std::string_view text;
+
   // For parsers.
   [[nodiscard]] bool wants_whole() const { return names_.empty(); }
   void clear() { std::fill(fields_.begin(), fields_.end(), Value()); }

@@ -86,8 +86,8 @@ void Anomalies::add_cores(const Level& level, const Transactions& txns, const Fi
     std::optional<Level> weakest;
     stop_in([&] {
       for (const Level& other : kLevels) {
-        if (part.cut_by_time || !txns_.supports(other) ||
-            verdict_on(part, other) != Verdict::Violation)
+        if ((part.cut_by_time && other.precedence != Precedence::RealTime) ||
+            !txns_.supports(other) || verdict_on(part, other) != Verdict::Violation)
           continue;
         refuted_.push_back(other);
         if (kind && !finding.flaws[i].breaks(other.isolation)) continue;

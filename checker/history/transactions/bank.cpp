@@ -59,7 +59,8 @@ Judgement check_bank(const History& history, std::optional<Decimal> total, const
     pacer.tick();
     result.reason.clear();
     const Statement statement = statement_in(history, read);
-    if (!total) std::tie(total, first) = std::pair(statement.total, &read);
+    if (!total && statement.missing.absent())
+      std::tie(total, first) = std::pair(statement.total, &read);
     const auto flag = [&](const char* type, const Operation* other, const auto& rest) {
       if (counts[type]++ > 0) return;
       Anomaly anomaly{

@@ -40,6 +40,11 @@ class Judge {
                                                                               : Verdict::Unknown;
   }
 
+  [[nodiscard]] bool fails_only_stamps(const Level& level) const {
+    return verdict(level) == Verdict::Violation &&
+           any(isolated_, [&](const Level& held) { return held.implies(level); });
+  }
+
   [[nodiscard]] Verdict verdict_of_stamps(const Level& level) const {
     const auto found = stamps_.find(rules_of(level));
     return found == stamps_.end() ? Verdict::Unknown : found->second.verdict;
@@ -51,6 +56,7 @@ class Judge {
     const bool moot = stamps.verdict == Verdict::Violation;
     const Finding finding = find(level, stamps.proof, moot ? kSomeEffort : effort);
     if (finding.verdict == Verdict::Violation) anomalies.add(level, versions(), finding);
+    if (finding.verdict == Verdict::Ok) isolated_.push_back(level);
     if (finding.verdict != Verdict::Ok || stamps.verdict != Verdict::Ok) return;
     held_.push_back(level);
     if (level.implies(main_)) evidence = evidence_of(txns_, finding.proof, stamps.placements);
@@ -86,6 +92,10 @@ class Judge {
     if (!by_stamps.order.empty()) {
       by_stamps.level = level_with(by_stamps.level.isolation, level.precedence);
       if (flaw_in(by_stamps, txns_, budget_).empty()) return {Verdict::Ok, std::move(by_stamps)};
+    }
+    if (level.isolation > Isolation::Uncommitted && versions().repeats) {
+      Proof plain{level_with(Isolation::Serial, level.precedence), likely_order(txns_)};
+      if (flaw_in(plain, txns_, budget_).empty()) return {Verdict::Ok, std::move(plain)};
     }
     std::vector<TxnId> hint = commits_in(by_stamps.order);
     for (const Level& stronger : shortcuts_to(level)) {
@@ -146,6 +156,7 @@ class Judge {
   std::optional<Versions> versions_;
   std::map<std::pair<bool, bool>, Finding> stamps_;
   std::vector<Level> held_;
+  std::vector<Level> isolated_;  // These hold, the timestamps aside.
   std::vector<Level> stamps_refuted_;
 };
 
@@ -173,7 +184,8 @@ Judgement check(const Transactions& txns, const Reading& reading, const Level& l
 
   const auto holds = [&](const Level& other) { return judge.verdict(other) == Verdict::Ok; };
   for (const Level& one : levels) {
-    result.checks.push_back({std::string(one.name), judge.verdict(one)});
+    result.checks.push_back(
+        {std::string(one.name), judge.verdict(one), judge.fails_only_stamps(one)});
     if (every_level && holds(one) &&
         !any(std::span(&one + 1, levels.data() + levels.size()),
              [&](const Level& other) { return holds(other) && other.implies(one); }))

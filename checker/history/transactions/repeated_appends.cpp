@@ -53,10 +53,20 @@ std::size_t RepeatedAppends::seen_by(const Read& read) const {
   return appended_in(txns_, step).size() - step.own;
 }
 
-// By version. A block lies after what its own transaction read, and where real time puts it.
+// By version. A block lies after what its own transaction read, and where precedence puts it.
 std::vector<RepeatedAppends::Range> RepeatedAppends::ranges_in(const List& list) const {
   const KeyVersions& key = polygraph_.versions.keys[list.key];
   std::vector<Range> ranges(key.versions.size(), {.most = list.items.size() + 1});
+  for (std::size_t version = 1; version < ranges.size(); ++version) {
+    const TxnId txn = key.versions[version].writer;
+    std::size_t may_precede = 0;
+    for (const auto [other, step] : std::span(key.versions).subspan(1)) {
+      const std::size_t length = other == txn ? 0 : txns_.steps[step].own + 1;
+      ranges[version].least += polygraph_.precedes(other, txn) ? length : 0;
+      may_precede += polygraph_.precedes(txn, other) ? 0 : length;
+    }
+    if (may_precede < list.items.size()) ranges[version].most = may_precede;
+  }
   for (const Read& read : key.reads) {
     const std::size_t seen = seen_by(read);
     if (read.own != kNone) {

@@ -147,10 +147,12 @@ class StampSearch {
 
   // Whether the one writes, or reads, a key that the other writes.
   [[nodiscard]] bool meets_writes(TxnId one, bool writing, TxnId other) const {
-    return any(txns_.steps_of(one), [&](const Step& mine) {
-      return mine.writes == writing && any(txns_.steps_of(other), [&](const Step& theirs) {
-               return theirs.writes && theirs.key == mine.key;
-             });
+    absl::flat_hash_set<KeyId> written;
+    for (const Step& step : txns_.steps_of(other)) {
+      if (step.writes) written.insert(step.key);
+    }
+    return any(txns_.steps_of(one), [&](const Step& step) {
+      return step.writes == writing && written.contains(step.key);
     });
   }
 

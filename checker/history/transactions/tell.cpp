@@ -13,9 +13,20 @@ namespace {
 
 constexpr Effort kEffort = 200;
 constexpr std::size_t kMostSteps = 8;
-constexpr TxnId kMostIntroduced = 20;
+constexpr std::size_t kMostTold = 20;  // Edges of a cycle.
 
 constexpr std::array kRelations{"ww", "wr", "rw", "ww", "process", "realtime"};
+
+// Whether reads show that the one wrote the key before the other.
+bool settles(const Versions& known, KeyId id, TxnId earlier, TxnId later) {
+  const KeyVersions& key = known.keys[id];
+  return any(std::span(key.versions).first(key.ordered),
+             [&](const Version& v) { return v.writer == earlier; }) ||
+         any(key.reads, [&](const Read& read) {
+           return read.reader == later && read.version != kNone &&
+                  key.versions[read.version].writer == earlier;
+         });
+}
 
 class Teller {
  public:
@@ -98,7 +109,13 @@ class Teller {
     join_precedence(cycle);
     std::vector<std::string> assumed;
     for (const Dependency& edge : cycle) {
+      Link& link = anomaly.cycle.emplace_back(
+          Link{edge.from, edge.to, kRelations[static_cast<int>(edge.relation)],
+               edge.key == kNone ? Value() : txns_.keys[edge.key].name});
+      if (anomaly.cycle.size() > kMostTold) continue;
       std::string sentence = sentence_for(edge, versions);
+      if (edge.relation == Relation::WriteWrite)
+        sentence += proof_of_order(edge, known.keys[edge.key]);
       if (const TxnId earlier = overwritten_in(edge, versions);
           earlier != kNone && !settles(known, edge.key, earlier, edge.to)) {
         if (const std::string why = precedence_of(earlier, edge.to); !why.empty()) {
@@ -108,11 +125,11 @@ class Teller {
               fmt::format("{} wrote {} before {}", name(earlier), key(edge.key), name(edge.to)));
         }
       }
-      anomaly.cycle.push_back({edge.from, edge.to, kRelations[static_cast<int>(edge.relation)],
-                               edge.key == kNone ? Value() : txns_.keys[edge.key].name,
-                               sentence + "."});
+      link.sentence = sentence + ".";
       say(fmt::format("{} before {}: {}.", name(edge.from), name(edge.to), sentence));
     }
+    if (cycle.size() > kMostTold)
+      say(fmt::format("And so on, for {} more transactions.", cycle.size() - kMostTold));
     say(fmt::format("So {} would come before itself.", name(cycle[0].from)));
     if (!assumed.empty())
       say(fmt::format("This supposes that {}. Every other order ends in a cycle too.",
@@ -152,7 +169,7 @@ class Teller {
 
   // A transaction's line is given only where it first appears.
   void say(std::string sentence) {
-    for (TxnId txn = 0; txn < txns_.size() && txn < kMostIntroduced; ++txn) {
+    for (TxnId txn = 0; txn < txns_.size() && txn < kMostTold; ++txn) {
       const std::string full = at_line(txn);
       for (std::size_t at = 0; (at = sentence.find(full, at)) != std::string::npos; ++at) {
         if (!introduced_.insert(txn).second) sentence.replace(at, full.size(), name(txn));
@@ -214,8 +231,7 @@ class Teller {
         return fmt::format("{} read the {} by {}", to, write_of(edge.from, edge.key), from);
       case Relation::WriteWrite:
         return fmt::format("the {} by {} came after the {} by {}", write_of(edge.to, edge.key), to,
-                           write_of(edge.from, edge.key), from) +
-               proof_of_order(edge, versions);
+                           write_of(edge.from, edge.key), from);
       case Relation::ReadWrite:
         if (txns_.lists)
           return fmt::format("{} read {} without the {} by {}", from, key(edge.key),
@@ -241,14 +257,14 @@ class Teller {
     }
   }
 
-  [[nodiscard]] std::string proof_of_order(const Dependency& edge, const Versions& versions) const {
-    const KeyVersions& key = versions.keys[edge.key];
-    const bool shown =
-        txns_.lists && any(key.reads, [&](const Read& read) {
-          return any(std::span(key.versions).first(read.version + 1),
-                     [&](const Version& version) { return version.writer == edge.from; });
-        });
-    return shown ? fmt::format(", as the read by {} shows", at_line(key.longest_reader)) : "";
+  [[nodiscard]] std::string proof_of_order(const Dependency& edge, const KeyVersions& key) const {
+    const auto seen = std::span(key.versions).first(key.ordered);
+    const auto shows = [&](TxnId txn) {
+      return any(seen, [&](const Version& version) { return version.writer == txn; });
+    };
+    if (!shows(edge.from)) return "";
+    return fmt::format(", since {} read {}", at_line(key.longest_reader),
+                       shows(edge.to) ? "them in that order" : "only that one");
   }
 
   // The writer whose version the edge takes to come before that of its target.
@@ -257,17 +273,6 @@ class Teller {
     if (edge.relation != Relation::ReadWrite) return kNone;
     const KeyVersions& key = versions.keys[edge.key];
     return key.versions[read_by(edge.from, key).version].writer;
-  }
-
-  // Whether reads show that the one wrote the key before the other.
-  [[nodiscard]] static bool settles(const Versions& known, KeyId id, TxnId earlier, TxnId later) {
-    const KeyVersions& key = known.keys[id];
-    return any(std::span(key.versions).first(key.ordered),
-               [&](const Version& v) { return v.writer == earlier; }) ||
-           any(key.reads, [&](const Read& read) {
-             return read.reader == later && read.version != kNone &&
-                    key.versions[read.version].writer == earlier;
-           });
   }
 
   [[nodiscard]] std::string precedence_of(TxnId a, TxnId b) const {
@@ -279,11 +284,13 @@ class Teller {
   }
 
   static void join_precedence(std::vector<Dependency>& cycle) {
-    for (std::size_t i = cycle.size() - 1; i-- > 0;) {
-      if (cycle[i].key != kNone || cycle[i].relation != cycle[i + 1].relation) continue;
-      cycle[i].to = cycle[i + 1].to;
-      cycle.erase(cycle.begin() + static_cast<std::ptrdiff_t>(i) + 1);
+    std::vector<Dependency> joined;
+    for (const Dependency& edge : cycle) {
+      if (joined.empty() || edge.key != kNone || joined.back().relation != edge.relation)
+        joined.push_back(edge);
+      joined.back().to = edge.to;
     }
+    cycle = std::move(joined);
   }
 
   void name_cycle(const std::vector<Dependency>& cycle, const Transactions& whole) {
@@ -325,7 +332,7 @@ class Teller {
     } else if (type == "G2-item" && cycle.size() == 2) {
       anomaly.also.emplace_back("write-skew");
     }
-    for (const Dependency& edge : cycle) {
+    for (const Dependency& edge : std::span(cycle).first(std::min(cycle.size(), kMostTold))) {
       if (edge.relation != Relation::ReadWrite && edge.relation != Relation::WriteWrite) continue;
       const std::uint32_t line =
           line_showing_half(whole, *txns_[edge.to].operation, txns_.keys[edge.key].name);
@@ -359,9 +366,13 @@ Anomaly tell_anomaly(const Transactions& part, const Transactions& whole, const 
   // Where the history leaves versions open, take an order that is wrong in no other way.
   Versions versions = known;
   Finding finding = decide(part, versions, level, {0, unlimited});
+  // An overwrite that no read shows is better told as a missed write.
+  const auto unshown = [&](const Dependency& edge) {
+    return edge.relation == Relation::WriteWrite && !settles(known, edge.key, edge.from, edge.to);
+  };
+  const bool shown = !finding.cycle.empty() && !any(finding.cycle, unshown);
   for (const Isolation weaker : {Isolation::Snapshot, Isolation::Committed}) {
-    if (!finding.cycle.empty() || finding.verdict == Verdict::Ok || level.isolation <= weaker)
-      continue;
+    if (shown || finding.verdict == Verdict::Ok || level.isolation <= weaker) continue;
     finding = decide(part, known, level_with(weaker, level.precedence), {kEffort, unlimited});
   }
   if (finding.verdict == Verdict::Ok) {

@@ -41,6 +41,8 @@ class Flattener {
     for (TxnId id = 0; id < operations.size(); ++id) {
       const Operation& operation = operations[id];
       Transaction& txn = txns_.all[id];
+      if (operation.key.is_null() != operations[0].key.is_null())
+        history_.reject(operation.call.line, "some operations have a key and some have none");
       txn.operation = &operation;
       txn.outcome = operation.outcome;
       txn.call = operation.call.event;
@@ -183,15 +185,11 @@ void Transactions::count_own_writes() {
 std::string workload_suggested_by(const History& history, bool spelt_out) {
   std::string suggested;
   for (const Operation& operation : history.operations) {
-    // An object's value may look like steps too.
-    const std::string& function = history.function_of(operation);
-    const bool reads = function == "read" && !operation.input.is_null();
-    if (!spelt_out && !function.empty() && function != "txn" && function != "write" && !reads)
-      return {};
-    if (!spelt_out && function == "write" && history.functions.size() == 1) return {};
+    if (!is_list(operation.input)) return suggested;
     for (const Value step : recorded_steps(operation)) {
       const Verb verb = verb_of(step[0]);
-      if (verb == Verb::None) return suggested;
+      if (verb == Verb::None || step.items().size() < (verb == Verb::Read ? 2 : 3))
+        return suggested;
       if (verb == Verb::Append) return kListAppend;
       if (const Value word = step[0]; !spelt_out && word.text().size() > 2) continue;
       if (verb == Verb::Write) return kRwRegister;
