@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(tsafe VERSION 0.2.0 LANGUAGES CXX)
+project(tsafe VERSION 0.2.0 LANGUAGES CXX
+        DESCRIPTION "Model checker and history checker for distributed transactions")
 
 option(TSAFE_TESTS "Build the tests" OFF)
 option(TSAFE_WERROR "Treat warnings as errors" OFF)
@@ -11,6 +12,11 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The same objects go into the program and into the shared library, and must be as fast in both.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition -ftls-model=initial-exec)
+# A project that takes tsafe in may not have chosen a build type.
+add_compile_options($<$<CONFIG:>:-O2>)
 # Aggregates rely on their members' defaults, which GCC reports as missing initialisers.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TSAFE_WERROR}>:-Werror>)
 
@@ -57,11 +63,16 @@ target_link_libraries(tsafe_models PUBLIC tsafe_explore)
 
 tsafe_library(tsafe_cli cli)
 target_compile_definitions(tsafe_cli PRIVATE TSAFE_VERSION="${PROJECT_VERSION}")
+file(GLOB page_files CONFIGURE_DEPENDS cli/page/*)
+add_custom_command(OUTPUT generated/page.inc DEPENDS ${page_files} VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DOUT=generated/page.inc -P ${PROJECT_SOURCE_DIR}/cli/page/embed.cmake)
+target_sources(tsafe_cli PRIVATE ${PROJECT_BINARY_DIR}/generated/page.inc)
+target_include_directories(tsafe_cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
 # Nothing here is hot, and its libraries are slow to optimise.
 target_compile_options(tsafe_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(tsafe_cli PUBLIC tsafe_explore tsafe_history
-                      PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-                      tomlplusplus::tomlplusplus)
+                      PRIVATE absl::strings Boost::headers CLI11::CLI11 fmt::fmt
+                      nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
 add_executable(tsafe cli/main.cpp)
 target_link_libraries(tsafe PRIVATE tsafe_cli tsafe_models)
@@ -83,7 +94,10 @@ target_link_libraries(parse_only PRIVATE simdjson::simdjson)
 add_executable(record_events EXCLUDE_FROM_ALL scripts/probes/record_events.cpp)
 target_link_libraries(record_events PRIVATE tsafe_traces)
 
+include(scripts/packaging/package.cmake)
+
 if(TSAFE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(docs/examples)
 endif()

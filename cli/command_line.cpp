@@ -1,5 +1,6 @@
 #include "cli/command_line.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -8,8 +9,11 @@
 #include <optional>
 
 #include "cli/history_commands.h"
+#include "cli/html_report.h"
 #include "cli/json_report.h"
+#include "cli/junit_report.h"
 #include "cli/model_commands.h"
+#include "cli/output_file.h"
 #include "cli/request.h"
 #include "cli/text_report.h"
 #include "cli/watcher.h"
@@ -41,99 +45,168 @@ bool colour_wanted() {
   throw InputError(program + " is missing; install libpq-dev and build again");
 }
 
-struct Session {
-  const Request& request;
-  const Catalogue& catalogue;
-  std::ostream& out;
-  std::ostream& err;
-  Palette palette{&out == &std::cout && isatty(STDOUT_FILENO) != 0 && colour_wanted()};
-  Progress progress;
+std::string message_of(const std::exception& error) {
+  return (dynamic_cast<const ModelError*>(&error) != nullptr ? "the model is faulty: " : "") +
+         std::string(error.what());
+}
 
-  int operator()(const ShowText& show) const {
-    out << show.text;
+// A command that has one ending.
+Ending ending_of(const Request& request, const Context& context) {
+  return std::visit(
+      [&]<class Command>(const Command& command) -> Ending {
+        if constexpr (std::is_same_v<Command, CheckHistories>) {
+          if (command.files.size() == 1) return run(command, command.files[0], context);
+        } else if constexpr (requires { run(command, context); }) {
+          return run(command, context);
+        }
+        throw InputError("this is not something to run");
+      },
+      request.command);
+}
+
+class Session {
+ public:
+  Session(const Request& request, const Catalogue& catalogue, std::ostream& out, std::ostream& err)
+      : request_(request),
+        catalogue_(catalogue),
+        out_(out),
+        err_(err),
+        output_(request.output),
+        palette_{&out == &std::cout && isatty(STDOUT_FILENO) != 0 && colour_wanted()} {}
+
+  // Reports are written after an error too, so that an old one cannot be taken for this run's.
+  int run() {
+    for (const std::string& input : request_.inputs()) {
+      for (const std::string& report : {output_.html, output_.junit})
+        refuse_to_overwrite(input, report);
+    }
+    const int code = attempt(catalogue_.program, [&] {
+      return std::visit([this](const auto& command) { return handle(command); }, request_.command);
+    });
+    if (!output_.html.empty())
+      write_to(output_.html, out_, [&](std::ostream& to) { write_html(endings_, to); });
+    if (!output_.junit.empty())
+      write_to(output_.junit, out_, [&](std::ostream& to) { write_junit(endings_, to); });
+    return code;
+  }
+
+ private:
+  int handle(const ShowText& show) {
+    out_ << show.text;
     return 0;
   }
 
-  int operator()(const ListModels& list) const {
-    if (!list.model && !request.output.json) return (*this)(ShowText{text_of(catalogue.models)});
-    for (const ModelType& model : list.model ? std::vector{*list.model} : catalogue.models) {
+  int handle(const ListModels& list) {
+    if (!list.model && !output_.json) return handle(ShowText{text_of(catalogue_)});
+    for (const ModelType& model : list.model ? std::vector{*list.model} : catalogue_.models) {
       const Instance defaults({model});
       const Declarations& declared = defaults.declarations();
-      out << (request.output.json ? json_of(model, declared) : text_of(model, declared));
+      out_ << (output_.json ? json_of(model, declared) : text_of(model, declared));
     }
     return 0;
   }
 
-  int operator()(const RecordSystem& record) const { run_recorder(record.arguments); }
+  static int handle(const RecordSystem& record) { run_recorder(record.arguments); }
 
-  template <class Command>
-  requires requires(Command command, Context context) { run(command, context); }
-  int operator()(const Command& command) {
-    return report([&] { return run(command, context(Budget(request.limits))); });
+  int handle(const auto& /*command*/) {
+    return report(watched(request_.limits,
+                          [&](const Context& context) { return ending_of(request_, context); }));
   }
 
   // One bad file does not stop the others. The worst outcome wins, in the order 2, 1, 3, 0.
-  int operator()(const CheckHistories& command) {
-    const Budget whole(request.limits);
+  int handle(const CheckHistories& command) {
+    const Budget whole(request_.limits);
+    output_.results = command.files.size();
     std::set<int> codes;
     for (const std::string& file : command.files) {
-      try {
-        codes.insert(
-            report([&] { return run(command, file, context(Budget(whole.narrowed({})))); }));
-      } catch (const InputError& error) {
-        if (request.output.json && command.files.size() > 1)
-          out << json_of(file, "error", error.what());
-        err << "tsafe: " << error.what() << "\n";
-        codes.insert(kBadInput);
-      }
+      const int code = attempt(file, [&] {
+        return report(watched(whole.narrowed({}), [&](const Context& context) {
+          return cli::run(command, file, context);
+        }));
+      });
+      if (code == kBadInput && output_.json && command.files.size() > 1)
+        out_ << json_of(file, "error", endings_.back().report);
+      codes.insert(code);
     }
     return codes.contains(kBadInput) ? kBadInput : codes.contains(1) ? 1 : *codes.rbegin();
   }
 
   // The suite's own time limit covers all its cases together.
-  int operator()(const RunSuite& suite) {
-    const std::vector<Case> cases = read_suite(suite.path, catalogue);
-    const Budget whole(request.limits);
-    std::vector<Ending> outcomes;
+  int handle(const RunSuite& suite) {
+    const std::vector<Case> cases = read_suite(suite.path, catalogue_);
+    const Budget whole(request_.limits);
+    output_.results = cases.size();
+    std::vector<Ending> endings;
     bool surprised = false;
-    for (const Case& run : cases) {
-      const Limits limits = whole.narrowed(run.request.limits);
-      outcomes.push_back(watched([&] { return outcome_of(run, limits); }));
-      surprised |= !run.expects(outcomes.back());
-      if (request.output.json) out << json_of(run, outcomes.back()) << std::flush;
-      if (*request.limits.interrupt) break;
+    for (const Case& one : cases) {
+      if (*request_.limits.interrupt) {
+        keep_undecided(suite.path, one.name, "the suite was interrupted");
+        continue;
+      }
+      const Ending& ending = endings.emplace_back(
+          watched(whole.narrowed(one.request.limits),
+                  [&](const Context& context) { return ending_of(one.request, context); }));
+      surprised |= !one.expects(ending);
+      if (output_.json) out_ << json_of(one, ending) << std::flush;
+      const Verdict verdict = one.expects(ending)                  ? Verdict::Ok
+                              : ending.verdict == Verdict::Unknown ? Verdict::Unknown
+                                                                   : Verdict::Violation;
+      endings_.push_back(
+          {.seconds = ending.seconds,
+           .title = suite.path,
+           .tests = {{one.name, status_for(verdict),
+                      fmt::format("expected: {}; outcome: {}", one.expectation(), ending.name()),
+                      Palette::plain(ending.report)}},
+           .page = output_.html.empty() ? "" : page_of(one, ending)});
     }
-    if (!request.output.json) out << text_of(cases, outcomes, request.output, palette);
-    return surprised || outcomes.size() < cases.size() ? 1 : 0;
+    if (!output_.json) out_ << palette_.finish(text_of(cases, endings, output_, palette_));
+    return surprised || endings.size() < cases.size() ? 1 : 0;
   }
 
-  Context context(const Budget& budget) {
-    return {catalogue, request.output, palette, budget, progress, out};
+  int attempt(const std::string& title, const std::function<int()>& job) {
+    try {
+      return job();
+    } catch (const std::exception& error) {
+      err_ << printable(fmt::format("{}: {}\n", catalogue_.program, message_of(error)));
+      keep_undecided(title, "input", message_of(error));
+      return kBadInput;
+    }
   }
 
-  int report(const std::function<Ending()>& job) {
-    const Ending outcome = watched(job);
-    out << outcome.report << std::flush;
-    return exit_code(outcome.verdict);
+  void keep_undecided(const std::string& title, const std::string& name,
+                      const std::string& message) {
+    endings_.push_back({.report = message,
+                        .title = title,
+                        .tests = {{name, TestCase::Status::Error, message}},
+                        .page = page_of(title, "error", message)});
   }
 
-  Ending outcome_of(const Case& one, const Limits& limits) {
-    const Budget budget(limits);
-    const auto& command = one.request.command;
-    if (const auto* const check = std::get_if<CheckHistories>(&command))
-      return run(*check, check->files[0], context(budget));
-    if (const auto* const sample = std::get_if<SimulateModel>(&command))
-      return run(*sample, context(budget));
-    return run(std::get<ExploreModel>(command), context(budget));
+  int report(Ending ending) {
+    out_ << (output_.json ? ending.report : palette_.finish(ending.report)) << std::flush;
+    const auto is_error = [](const TestCase& test) {
+      return test.status == TestCase::Status::Error;
+    };
+    if (ending.verdict == Verdict::Unknown && !any(ending.tests, is_error))
+      ending.tests.push_back(
+          {"verdict", TestCase::Status::Error, "unknown", Palette::plain(ending.report)});
+    return exit_code(endings_.emplace_back(std::move(ending)).verdict);
   }
 
-  Ending watched(const std::function<Ending()>& job) {
+  Ending watched(const Limits& limits, const std::function<Ending(const Context&)>& job) {
     std::optional<Watcher> watcher;
-    if (!request.output.quiet) {
-      watcher.emplace(progress, err, &err == &std::cerr && isatty(STDERR_FILENO) != 0);
-    }
-    return job();
+    if (!output_.quiet)
+      watcher.emplace(progress_, err_, &err_ == &std::cerr && isatty(STDERR_FILENO) != 0);
+    return job({catalogue_, output_, palette_, Budget(limits), progress_, out_});
   }
+
+  const Request& request_;
+  const Catalogue& catalogue_;
+  std::ostream& out_;
+  std::ostream& err_;
+  Output output_;
+  Palette palette_;
+  Progress progress_;
+  std::vector<Ending> endings_;  // For --html and --junit.
 };
 
 }  // namespace
@@ -143,15 +216,33 @@ int run(const std::vector<std::string>& arguments, const Catalogue& catalogue, s
   try {
     Request request = parse(arguments, catalogue);
     request.limits.interrupt = &catch_interrupts();
-    const int code = std::visit(Session{request, catalogue, out, err}, request.command);
+    const int code = Session(request, catalogue, out, err).run();
     if (!out.flush()) throw InputError("cannot write to standard output");
     return code;
-  } catch (const ModelError& error) {
-    err << "tsafe: the model is faulty: " << error.what() << "\n";
   } catch (const std::exception& error) {
-    err << "tsafe: " << error.what() << "\n";
+    err << printable(fmt::format("{}: {}\n", catalogue.program, message_of(error)));
+    return kBadInput;
   }
-  return kBadInput;
+}
+
+int run(int argc, char** argv, Catalogue catalogue) {
+  catalogue.program = std::filesystem::path(argv[0]).filename();
+  return run({argv + 1, argv + argc}, catalogue, std::cout, std::cerr);
+}
+
+Ending ending_of(const std::vector<std::string>& arguments, const Catalogue& catalogue) {
+  try {
+    const Request request = parse(arguments, catalogue);
+    Progress progress;
+    Ending ending = ending_of(
+        request, {catalogue, request.output, {}, Budget(request.limits), progress, std::cout});
+    if (!request.output.html.empty())
+      write_to(request.output.html, std::cout, [&](std::ostream& to) { write_html({ending}, to); });
+    ending.report = printable(ending.report);
+    return ending;
+  } catch (const std::exception& error) {
+    return {.report = printable(message_of(error))};
+  }
 }
 
 }  // namespace tsafe::cli

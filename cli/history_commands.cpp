@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "cli/history_report.h"
+#include "cli/html_report.h"
 #include "cli/json_report.h"
+#include "cli/junit_report.h"
 #include "cli/output_file.h"
 #include "traces/input_error.h"
 #include "traces/witness.h"
@@ -13,14 +13,6 @@
 
 namespace tsafe::cli {
 namespace {
-
-namespace fs = std::filesystem;
-
-void refuse_to_overwrite(const std::string& input, const std::string& output) {
-  std::error_code ignored;
-  if (fs::equivalent(input, output, ignored))
-    throw InputError(output + ": this is the input; name another file");
-}
 
 // Reads the file and runs the job on it, unless a limit comes first.
 Ending on_history(const Context& context, const std::string& file, const ReadOptions& reading,
@@ -41,7 +33,9 @@ Ending on_history(const Context& context, const std::string& file, const ReadOpt
     const std::string reason = fmt::format("the {} came before it was read", name_of(*stop));
     outcome.report = context.output.json ? json_of(file, "unknown", reason)
                                          : fmt::format("unknown: {}: {}\n", file, reason);
+    outcome.page = page_of(file, "unknown", reason);
   }
+  outcome.title = file;
   outcome.seconds = context.budget.seconds_used();
   return outcome;
 }
@@ -57,6 +51,13 @@ Ending outcome_of(const Context& context, const Subject& subject, const Judgemen
   outcome.report = context.output.json
                        ? json_of(subject, judgement, seconds)
                        : text_of(subject, judgement, seconds, context.output, context.palette);
+  if (!context.output.html.empty())
+    outcome.page = page_of(subject, judgement, seconds, context.output.results);
+  if (context.output.junit.empty() || judgement.checks.empty()) return outcome;
+  const std::string summary = text_of(subject, judgement, seconds, {.quiet = true}, {});
+  const std::string details = text_of(subject, judgement, seconds, {}, {});
+  for (const Check& check : judgement.checks)
+    outcome.tests.push_back({check.name, status_for(check.verdict), summary, details});
   return outcome;
 }
 

@@ -14,43 +14,6 @@ namespace {
 constexpr std::size_t kMostRows = 20;
 constexpr std::size_t kMostFaults = 3;
 
-std::string heading(const Subject& subject) {
-  const History& history = subject.history;
-  const auto with = [&](Outcome outcome) {
-    return count(history.operations, [&](const Operation& o) { return o.outcome == outcome; });
-  };
-  std::string text = fmt::format("{}: {}, {} ({} failed, {} of unknown outcome)", history.name,
-                                 history.format, counted(history.operations.size(), "operation"),
-                                 grouped(with(Outcome::Fail)), grouped(with(Outcome::Info)));
-  if (!history.faults.empty()) text += ", " + counted(history.faults.size(), "nemesis event");
-  if (subject.workload || subject.transactions) {
-    text += fmt::format("\n{}, as {}",
-                        subject.workload      ? "Linearizability"
-                        : subject.every_level ? "Every level"
-                                              : "Level " + subject.chosen.consistency,
-                        subject.chosen.workload);
-    if (subject.transactions || (!subject.parts.empty() && !subject.parts[0].key.is_null()))
-      text += fmt::format(", on {}", counted(keys_in(subject), "key"));
-    if (!subject.chosen.initial.empty())
-      text += ", starting from " + parse_json(subject.chosen.initial, *history.values).brief();
-    text += subject.clock.order == Order::File   ? ", in the file's order"
-            : subject.clock.order == Order::Time ? ", in order of time"
-                                                 : ", with no clock";
-    if (subject.clock.slack > 0) text += fmt::format(" with a slack of {}", subject.clock.slack);
-  } else if (subject.chosen.workload == kBank) {
-    text += fmt::format("\nBank invariants: no balance is negative, and the total is {}",
-                        subject.total ? to_string(*subject.total) : "that of the first read");
-  }
-  if (subject.transactions) {
-    text +=
-        subject.transactions->stamps > 0
-            ? fmt::format("\nTimestamps, on {}", counted(history.timestamps.size(), "transaction"))
-            : "\nNo timestamps";
-  }
-  for (const std::string& note : history.notes) text.append("\n").append(note);
-  return text + "\n" + ignored_note(ignored_fields(subject)) + "\n";
-}
-
 std::string where(const History& history, const Operation& operation) {
   if (!history.parts.empty())
     return history.place(operation.call.line)
@@ -61,19 +24,6 @@ std::string where(const History& history, const Operation& operation) {
   return history.shares_lines
              ? fmt::format("{} (events {}-{})", lines, operation.call.event, operation.ret.event)
              : lines;
-}
-
-std::string title_of(const Anomaly& anomaly) {
-  if (anomaly.breaks == kLinearizability) {
-    return anomaly.key.is_null() ? "not linearizable"
-                                 : fmt::format("key {} is not linearizable", anomaly.key.brief());
-  }
-  return fmt::format(
-      "{}{}, which violates {}", anomaly.type,
-      anomaly.also.empty() ? "" : fmt::format(" ({})", fmt::join(anomaly.also, ", ")),
-      anomaly.breaks == kBank         ? "the bank's invariants"
-      : anomaly.breaks == kTimestamps ? "the timestamps"
-                                      : anomaly.breaks);
 }
 
 std::string text_of(const Subject& subject, const Anomaly& anomaly, const Palette& palette) {
@@ -109,9 +59,7 @@ std::string text_of(const Subject& subject, const Anomaly& anomaly, const Palett
   std::string text = palette.paint(Verdict::Violation, title_of(anomaly));
   text += fmt::format("\n\n{}\n{}\n", aligned(table), anomaly.explanation);
   for (const Fault& fault : faults_near(history, anomaly)) {
-    text += fmt::format("Nemesis, on line {}: {}{}{}\n", fault.at.line, fault.name.brief(),
-                        fault.value.is_null() ? "" : " ",
-                        fault.value.is_null() ? "" : fault.value.brief());
+    text += fmt::format("Nemesis, on line {}: {}\n", fault.at.line, words_of(fault));
   }
   for (const std::string& hint : anomaly.hints) text += fmt::format("Hint: {}\n", hint);
   return text + "\n";
@@ -150,6 +98,60 @@ std::string summary_of(const Subject& subject, const Judgement& judgement) {
 
 }  // namespace
 
+std::string heading_of(const Subject& subject) {
+  const History& history = subject.history;
+  const auto with = [&](Outcome outcome) {
+    return count(history.operations, [&](const Operation& o) { return o.outcome == outcome; });
+  };
+  std::string text = fmt::format("{}: {}, {} ({} failed, {} of unknown outcome)", history.name,
+                                 history.format, counted(history.operations.size(), "operation"),
+                                 grouped(with(Outcome::Fail)), grouped(with(Outcome::Info)));
+  if (!history.faults.empty()) text += ", " + counted(history.faults.size(), "nemesis event");
+  if (subject.workload || subject.transactions) {
+    text += fmt::format("\n{}, as {}",
+                        subject.workload      ? "Linearizability"
+                        : subject.every_level ? "Every level"
+                                              : "Level " + subject.chosen.consistency,
+                        subject.chosen.workload);
+    if (subject.transactions || (!subject.parts.empty() && !subject.parts[0].key.is_null()))
+      text += fmt::format(", on {}", counted(keys_in(subject), "key"));
+    if (!subject.chosen.initial.empty())
+      text += ", starting from " + parse_json(subject.chosen.initial, *history.values).brief();
+    text += subject.clock.order == Order::File   ? ", in the file's order"
+            : subject.clock.order == Order::Time ? ", in order of time"
+                                                 : ", with no clock";
+    if (subject.clock.slack > 0) text += fmt::format(" with a slack of {}", subject.clock.slack);
+  } else if (subject.chosen.workload == kBank) {
+    text += fmt::format("\nBank invariants: no balance is negative, and the total is {}",
+                        subject.total ? to_string(*subject.total) : "that of the first read");
+  }
+  if (subject.transactions) {
+    text +=
+        subject.transactions->stamps > 0
+            ? fmt::format("\nTimestamps, on {}", counted(history.timestamps.size(), "transaction"))
+            : "\nNo timestamps";
+  }
+  for (const std::string& note : history.notes) text.append("\n").append(note);
+  return text + "\n" + ignored_note(ignored_fields(subject)) + "\n";
+}
+
+std::string title_of(const Anomaly& anomaly) {
+  if (anomaly.breaks == kLinearizability) {
+    return anomaly.key.is_null() ? "not linearizable"
+                                 : fmt::format("key {} is not linearizable", anomaly.key.brief());
+  }
+  return fmt::format(
+      "{}{}, which violates {}", anomaly.type,
+      anomaly.also.empty() ? "" : fmt::format(" ({})", fmt::join(anomaly.also, ", ")),
+      anomaly.breaks == kBank         ? "the bank's invariants"
+      : anomaly.breaks == kTimestamps ? "the timestamps"
+                                      : anomaly.breaks);
+}
+
+std::string words_of(const Fault& fault) {
+  return fault.name.brief() + (fault.value.is_null() ? "" : " " + fault.value.brief());
+}
+
 std::size_t keys_in(const Subject& subject) {
   return subject.transactions ? subject.transactions->keys.size() : subject.parts.size();
 }
@@ -178,7 +180,7 @@ std::string text_of(const Subject& subject, const Judgement& judgement, double s
                     const Output& output, const Palette& palette) {
   std::string text;
   if (!output.quiet) {
-    text = heading(subject);
+    text = heading_of(subject);
     for (const Anomaly& anomaly : judgement.anomalies) text += text_of(subject, anomaly, palette);
     if (subject.every_level && !judgement.checks.empty())
       text += table_of_levels(judgement, palette);

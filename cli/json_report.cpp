@@ -1,17 +1,10 @@
 #include "cli/json_report.h"
 
-#include <nlohmann/json.hpp>
-
 #include "cli/history_report.h"
+#include "cli/json_values.h"
 
 namespace tsafe::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string line_of(const Json& object) {
-  return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
 
 Json object_of(const TraceStep& step) {
   Json object{{"actor", step.actor}, {"action", step.action}, {"text", step.text}};
@@ -20,14 +13,13 @@ Json object_of(const TraceStep& step) {
   for (const auto& [variable, before, after] : step.changes) {
     changes.push_back({{"variable", variable}, {"before", before}, {"after", after}});
   }
+  for (const auto& [sent, label] : step.hears)
+    object["hears"].push_back({{"step", sent}, {"label", label}});
+  for (const auto& [actor, label] : step.tells)
+    object["tells"].push_back({{"actor", actor}, {"label", label}});
+  for (const auto& [kind, from, to, label] : step.spans)
+    object["spans"].push_back({{"kind", kind}, {"from", from}, {"to", to}, {"label", label}});
   return object;
-}
-
-void add_trace(Json& object, const Trace& trace) {
-  object["explanation"] = trace.explanation;
-  if (trace.loop_start) object["loop_start"] = *trace.loop_start;
-  Json& steps = object["trace"] = Json::array();
-  for (const TraceStep& step : trace.steps) steps.push_back(object_of(step));
 }
 
 Json object_of(std::string_view verdict, const Setup& setup) {
@@ -106,6 +98,16 @@ Json object_of(const History& history, const Anomaly& anomaly) {
 
 }  // namespace
 
+void add_trace(Json& object, const Trace& trace, const std::vector<bool>& logged) {
+  object["explanation"] = trace.explanation;
+  if (trace.loop_start) object["loop_start"] = *trace.loop_start;
+  Json& steps = object["trace"] = Json::array();
+  for (const TraceStep& step : trace.steps) {
+    steps.push_back(object_of(step));
+    if (!logged.empty()) steps.back()["logged"] = logged[steps.size() - 1];
+  }
+}
+
 std::string json_of(const Subject& subject, const Judgement& judgement, double seconds) {
   const History& history = subject.history;
   Json object{{"verdict", name_of(judgement.verdict)},
@@ -180,10 +182,9 @@ std::string json_of(const Replay& replay) {
     run["explained"] = result.explained;
     if (result.explained < logged->lines.size())
       run.update({{"line", logged->lines[result.explained]}, {"allowed", result.allowed}});
-    add_trace(run, result.trace);
+    add_trace(run, result.trace, result.logged);
     run["explanation"] = complaint_about(*logged, result);
-    for (std::size_t i = 0; i < result.trace.steps.size(); ++i)
-      run["trace"][i]["logged"] = bool{result.logged[i]};
+
     object["runs"].push_back(run);
   }
   if (replay.stop) object["stopped_by"] = name_of(*replay.stop);

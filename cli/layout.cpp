@@ -1,27 +1,39 @@
 #include "cli/layout.h"
 
-#include <fmt/color.h>
+#include <absl/strings/str_replace.h>
+#include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 #include "traces/value.h"
 
 namespace tsafe::cli {
 namespace {
 
+// Characters for private use stand for colours, by verdict, until the text is printable.
+constexpr std::array<const char*, 3> kMarks{"\uF8F0", "\uF8F1", "\uF8F2"};
+constexpr const char* kEndMark = "\uF8F3";
+
 std::size_t visible_width(const std::string& text) {
-  std::size_t width = 0;
-  bool in_code = false;
-  for (const char c : text) {
-    width += in_code || c == '\x1b' ? 0 : 1;
-    in_code = c == '\x1b' || (in_code && c != 'm');
-  }
-  return width;
+  return boost::locale::conv::utf_to_utf<char32_t>(Palette::plain(text)).size();
 }
 
 }  // namespace
+
+std::string printable(const std::string& text) {
+  std::string safe;
+  for (const char32_t code : boost::locale::conv::utf_to_utf<char32_t>(text)) {
+    const bool control = code < ' ' ? code != '\n' && code != '\t' : code >= 0x7F && code < 0xA0;
+    const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    safe += control || reorders || code == 0xFFFE || code == 0xFFFF
+                ? fmt::format("\\u{:04x}", static_cast<int>(code))
+                : boost::locale::conv::utf_to_utf<char>(&code, &code + 1);
+  }
+  return safe;
+}
 
 std::string ignored_note(const std::set<std::string>& fields) {
   ValuePool values;
@@ -59,10 +71,20 @@ std::string counted(std::uint64_t number, const std::string& noun) {
 }
 
 std::string Palette::paint(Verdict verdict, const std::string& text) const {
-  if (!colour) return text;
-  using enum fmt::terminal_color;
-  const auto hue = verdict == Verdict::Ok ? green : verdict == Verdict::Violation ? red : yellow;
-  return fmt::format(fmt::fg(hue), "{}", text);
+  return colour ? fmt::format("{}{}{}", kMarks[static_cast<int>(verdict)], text, kEndMark) : text;
+}
+
+std::string Palette::plain(const std::string& text) {
+  return absl::StrReplaceAll(text,
+                             {{kMarks[0], ""}, {kMarks[1], ""}, {kMarks[2], ""}, {kEndMark, ""}});
+}
+
+std::string Palette::finish(const std::string& text) const {
+  if (!colour) return printable(text);
+  return absl::StrReplaceAll(printable(text), {{kMarks[0], "\x1b[32m"},
+                                               {kMarks[1], "\x1b[31m"},
+                                               {kMarks[2], "\x1b[33m"},
+                                               {kEndMark, "\x1b[0m"}});
 }
 
 }  // namespace tsafe::cli

@@ -4,7 +4,9 @@
 
 #include "checker/explore/client_history.h"
 #include "checker/explore/narrator.h"
+#include "cli/html_report.h"
 #include "cli/json_report.h"
+#include "cli/junit_report.h"
 #include "cli/output_file.h"
 #include "cli/replay_report.h"
 #include "cli/text_report.h"
@@ -44,12 +46,25 @@ void export_run(const ModelCommand& command, const Setup& setup, const Run& run,
 
 template <class Result>
 Ending ending_of(const Result& result, const Context& context) {
-  Ending ending{.verdict = result.verdict, .seconds = result.seconds};
+  const Output& output = context.output;
+  Ending ending{.verdict = result.verdict, .seconds = result.seconds, .title = command_of(result)};
+  ending.report = output.json ? json_of(result) : text_of(result, output, context.palette);
+  if (!output.html.empty()) ending.page = page_of(result);
   for (const PropertyResult& property : result.properties) {
     if (property.verdict == Verdict::Violation) ending.violated.insert(property.name);
+    if (output.junit.empty()) continue;
+    TestCase test{property.name,
+                  status_for(result.verdict == Verdict::Ok ? result.verdict : property.verdict),
+                  property.reason};
+    if (property.skipped ||
+        (property.verdict == Verdict::Unknown && result.verdict == Verdict::Violation))
+      test.status = TestCase::Status::Skipped;
+    if (property.trace) {
+      test.message = fmt::format("{} is violated{}", property.name, length_of(*property.trace));
+      test.details = steps_of(*property.trace, output) + property.trace->explanation;
+    }
+    ending.tests.push_back(test);
   }
-  ending.report =
-      context.output.json ? json_of(result) : text_of(result, context.output, context.palette);
   return ending;
 }
 
@@ -103,7 +118,7 @@ Ending run(const ExploreModel& command, const Context& context) {
   } else if (!(command.trace_out + command.history_out).empty() && !context.output.json &&
              !context.output.quiet) {
     ending.report.insert(
-        0, "No violation, so no run was written. `tsafe simulate --runs 1` writes a sample.\n\n");
+        0, "No violation, so no run was written. `simulate --runs 1` writes a sample.\n\n");
   }
   return ending;
 }
@@ -137,10 +152,14 @@ Ending run(const ReplayTrace& command, const Context& context) {
   });
   if (stop) replay.stop = stop;
   replay.seconds = context.budget.seconds_used();
+  const Output& output = context.output;
   return {.verdict = replay.verdict(),
           .seconds = replay.seconds,
-          .report = context.output.json ? json_of(replay)
-                                        : text_of(replay, context.output, context.palette)};
+          .report = output.json ? json_of(replay) : text_of(replay, output, context.palette),
+          .title = command.path,
+          .tests = {{"replay", status_for(replay.verdict()), text_of(replay, {.quiet = true}, {}),
+                     output.junit.empty() ? "" : text_of(replay, {}, {})}},
+          .page = output.html.empty() ? "" : page_of(replay)};
 }
 
 }  // namespace tsafe::cli

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/context.h"
-#include "cli/suite.h"
+#include "cli/ending.h"
 
 namespace tsafe::cli {
 

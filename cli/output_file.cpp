@@ -12,6 +12,12 @@ namespace tsafe::cli {
 
 namespace fs = std::filesystem;
 
+void refuse_to_overwrite(const std::string& input, const std::string& output) {
+  std::error_code ignored;
+  if (fs::equivalent(input, output, ignored))
+    throw InputError(output + ": this is the input; name another file");
+}
+
 void write_to(const std::string& path, std::ostream& out,
               const std::function<void(std::ostream&)>& write) {
   if (path == "-") return write(out);

@@ -50,7 +50,7 @@ std::string text_of(const Replay& replay, const Output& output, const Palette& p
   std::string text;
   for (const auto& [logged, result] : replay.shown) {
     if (!logged->name.empty()) text += fmt::format("Run {}: ", logged->name);
-    text += heading_of(result);
+    text += command_of(result) + "\n\n";
     if (!result.violated.empty())
       text += palette.paint(Verdict::Violation, result.violated + " is violated") + "\n\n";
     Trace marked = result.trace;

@@ -192,7 +192,6 @@ void add_check_options(CLI::App& command, CheckHistories& check, const Workloads
       .add_option("--minimal-out", check.minimal_out,
                   "On a violation, write the few operations that fail")
       ->type_name("FILE");
-  command.footer("Example: tsafe check store/latest/history.edn");
 }
 
 // CLI11 would refuse leftovers too, but without naming the choices.
@@ -215,7 +214,21 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
                   const ModelType* model) {
   const std::vector<ModelType>& models = catalogue.models;
   Request request;
-  CLI::App app("A model checker and history checker for distributed systems", "tsafe");
+  CLI::App app("A model checker and history checker for distributed systems", catalogue.program);
+  // The examples must be of a model that the program has.
+  const bool is_built_in = any(models, [](const ModelType& one) { return one.name == "spanner"; });
+  const auto give_examples = [&](CLI::App& command, const std::vector<std::string>& examples) {
+    std::string text = "Examples:";
+    for (const std::string& example : examples)
+      text += fmt::format("\n  {} {}", catalogue.program, example);
+    command.footer(text);
+  };
+  const auto of_model = [&](const char* command, const char* options, const char* spanner_options) {
+    return fmt::format("{} {} {}", command, is_built_in ? "spanner" : models[0].name,
+                       is_built_in ? spanner_options : options);
+  };
+  give_examples(
+      app, {of_model("explore", "", "--bug no-commit-wait"), "check history.edn", "check --help"});
   app.allow_extras()->require_subcommand(0, 1)->set_version_flag("--version",
                                                                  "tsafe " TSAFE_VERSION);
 
@@ -224,17 +237,22 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
   list.add_option("MODEL", name, "The model to describe: its options, properties and bugs");
   list.add_flag("--json", request.output.json, "Print one JSON object a line");
 
+  give_examples(list, {"models", of_model("models", "", "")});
+
   ExploreModel explore;
   CLI::App& search = *app.add_subcommand("explore", "Check every run of a model");
   search.add_option("MODEL", name, fmt::format("One of {}", fmt::join(names_of(models), ", ")));
-  search.footer("Example: tsafe explore spanner --bug no-commit-wait");
+  give_examples(
+      search, {of_model("explore", "--html report.html", "--bug no-commit-wait --html report.html"),
+               of_model("explore", "--help", "--help")});
   add_run_options(search, explore, explore.options.properties);
   add_search_options(search, request, explore);
 
   SimulateModel simulate;
   CLI::App& sample = *app.add_subcommand("simulate", "Check random runs of a model, at any size");
   sample.add_option("MODEL", name, fmt::format("One of {}", fmt::join(names_of(models), ", ")));
-  sample.footer("Example: tsafe simulate spanner --writers 12 --readers 12 --crashes 3");
+  give_examples(sample,
+                {of_model("simulate", "--runs 100000", "--writers 12 --readers 12 --crashes 3")});
   add_run_options(sample, simulate, simulate.options.properties);
   add_sampling_options(sample, simulate.options);
   if (model != nullptr) {
@@ -246,20 +264,27 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
   CLI::App& rerun =
       *app.add_subcommand("replay", "Run a trace again, or check a real event log against a model");
   rerun.add_option("TRACE", replay.path, "What --trace-out wrote, or a log")->required();
-  rerun.footer("Example: tsafe replay events.jsonl");
+  give_examples(rerun, {"replay events.jsonl"});
   for (CLI::App* const command : {&search, &sample, &rerun}) add_changes(*command, request.output);
-  app.add_subcommand("record", "Run transactions on PostgreSQL servers, and record their history");
+  if (is_built_in)
+    app.add_subcommand("record",
+                       "Run transactions on PostgreSQL servers, and record their history");
 
   CheckHistories check;
   CLI::App& judge =
       *app.add_subcommand("check", "Check recorded histories for linearizability or isolation");
   add_check_options(judge, check, catalogue.workloads);
+  give_examples(judge, {"check store/latest/history.edn --html report.html",
+                        "check history.jsonl --consistency all"});
 
   VerifyWitness verify;
   CLI::App& confirm =
       *app.add_subcommand("verify", "Replay a witness from check against the definition");
   confirm.add_option("FILE", verify.file, "The history")->required();
   confirm.add_option("WITNESS", verify.witness, "What --witness-out wrote")->required();
+
+  give_examples(
+      confirm, {"check history.edn --witness-out witness.json", "verify history.edn witness.json"});
 
   ConvertHistory convert;
   CLI::App& rewrite = *app.add_subcommand("convert", "Write a history in tsafe's own format");
@@ -269,12 +294,19 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
       ->required();
   rewrite.add_flag("--quiet", request.output.quiet, "Print nothing");
   add_reading(rewrite, convert.reading);
+  give_examples(rewrite, {"convert history.edn -o history.jsonl"});
 
   RunSuite suite;
   CLI::App& batch = *app.add_subcommand(
       "suite", "Run the checks in a TOML file, and compare each outcome with the expected one");
   batch.add_option("FILE", suite.path, "The suite")->required();
-  batch.footer("Example: tsafe suite models/claims.toml");
+  give_examples(batch, {"suite claims.toml --junit results.xml"});
+  for (CLI::App* const command : {&search, &sample, &rerun, &judge, &batch}) {
+    command->add_option("--html", request.output.html, "Also write a page to look at")
+        ->type_name("FILE");
+    command->add_option("--junit", request.output.junit, "Also write JUnit XML, for CI")
+        ->type_name("FILE");
+  }
   for (CLI::App* const command : {&search, &sample, &rerun, &judge, &confirm, &rewrite, &batch})
     add_limits(*command, request.limits);
   for (CLI::App* const command : {&search, &sample, &rerun, &judge, &confirm, &batch})
@@ -287,7 +319,8 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
   } catch (const CLI::CallForVersion& version) {
     return {ShowText{std::string(version.what()) + "\n"}};
   } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("{}; see `tsafe {} --help`", error.what(), arguments.front()));
+    throw InputError(
+        fmt::format("{}; see `{} {} --help`", error.what(), catalogue.program, arguments.front()));
   }
   reject_leftovers(app);
   for (const CLI::App* const command : {&list, &rerun, &judge, &confirm, &rewrite, &batch})
@@ -308,6 +341,7 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
   } else if (rerun) {
     request.command = replay;
   } else if (search || sample) {
+    if (name.empty() && models.size() == 1) name = models[0].name;
     if (name.empty()) {
       throw InputError(fmt::format("name a model: {}", fmt::join(names_of(models), ", ")));
     }
@@ -316,7 +350,7 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
     if (search) request.command = explore;
     if (sample) request.command = simulate;
   } else {
-    throw InputError("name a command; see `tsafe --help`");
+    throw InputError(fmt::format("name a command; see `{} --help`", catalogue.program));
   }
   return request;
 }
@@ -330,6 +364,13 @@ const ModelType& Catalogue::model_named(const std::string& name) const {
   return *found;
 }
 
+std::vector<std::string> Request::inputs() const {
+  if (const auto* const check = std::get_if<CheckHistories>(&command)) return check->files;
+  if (const auto* const replay = std::get_if<ReplayTrace>(&command)) return {replay->path};
+  if (const auto* const suite = std::get_if<RunSuite>(&command)) return {suite->path};
+  return {};
+}
+
 // A model's options can be parsed only once the model is known.
 Request parse(const std::vector<std::string>& arguments, const Catalogue& catalogue) {
   if (!arguments.empty() && arguments[0] == "record")
@@ -339,7 +380,8 @@ Request parse(const std::vector<std::string>& arguments, const Catalogue& catalo
       if (argument == model.name) return parse_for(arguments, catalogue, &model);
     }
   }
-  return parse_for(arguments, catalogue, nullptr);
+  return parse_for(arguments, catalogue,
+                   catalogue.models.size() == 1 ? catalogue.models.data() : nullptr);
 }
 
 }  // namespace tsafe::cli

@@ -9,24 +9,19 @@
 #include "checker/budget.h"
 #include "checker/explore/simulate.h"
 #include "checker/history/subject.h"
+#include "cli/catalogue.h"
 #include "traces/read_history.h"
 
 namespace tsafe::cli {
-
-// What the program knows how to check.
-struct Catalogue {
-  std::vector<ModelType> models;
-  Workloads workloads;
-
-  // Throws InputError.
-  [[nodiscard]] const ModelType& model_named(const std::string& name) const;
-};
 
 struct Output {
   bool json = false;
   bool quiet = false;
   bool changes = false;
   bool actions = false;
+  std::string html;
+  std::string junit;
+  std::size_t results = 1;  // That share the page.
 };
 
 struct ShowText {
@@ -88,6 +83,8 @@ struct Request {
       command;
   Limits limits;
   Output output;
+
+  [[nodiscard]] std::vector<std::string> inputs() const;
 };
 
 // Throws InputError.

@@ -5,20 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "cli/ending.h"
 #include "cli/request.h"
 
 namespace tsafe::cli {
-
-// How one command ended.
-struct Ending {
-  Verdict verdict = Verdict::Unknown;
-  std::set<std::string> violated;
-  std::string caveat;  // What an `ok` leaves out.
-  double seconds = 0;
-  std::string report;
-
-  [[nodiscard]] std::string name() const;
-};
 
 struct Case {
   std::string name;

@@ -16,13 +16,6 @@ std::string changes_in(const TraceStep& step) {
   return fmt::to_string(fmt::join(changes, ", "));
 }
 
-std::string length_of(const Trace& trace) {
-  const std::string steps = counted(trace.loop_start.value_or(trace.steps.size()), "step");
-  if (!trace.loop_start) return fmt::format(" after {}", steps);
-  const bool stuck = trace.loop_start == trace.steps.size();
-  return fmt::format(": the run {} after {}", stuck ? "is stuck" : "loops", steps);
-}
-
 std::string counterexamples(const std::vector<PropertyResult>& properties,
                             const std::function<std::string(const Trace&)>& origin,
                             const Output& output, const Palette& palette) {
@@ -43,12 +36,6 @@ std::string counterexamples(const std::vector<PropertyResult>& properties,
     previous = &trace;
   }
   return text;
-}
-
-std::string status_of(const PropertyResult& property) {
-  if (property.verdict == Verdict::Violation) return "violated";
-  if (property.verdict == Verdict::Unknown) return property.skipped ? "skipped" : "undecided";
-  return property.kind == PropertyKind::Reachable ? "reached" : "holds";
 }
 
 std::string properties_of(const Exploration& result, const Palette& palette) {
@@ -90,14 +77,27 @@ std::string summary(const Exploration& result, const Palette& palette) {
 
 }  // namespace
 
-std::string heading_of(const Setup& result) {
+std::string length_of(const Trace& trace) {
+  const std::string steps = counted(trace.loop_start.value_or(trace.steps.size()), "step");
+  if (!trace.loop_start) return fmt::format(" after {}", steps);
+  const bool stuck = trace.loop_start == trace.steps.size();
+  return fmt::format(": the run {} after {}", stuck ? "is stuck" : "loops", steps);
+}
+
+std::string status_of(const PropertyResult& property) {
+  if (property.verdict == Verdict::Violation) return "violated";
+  if (property.verdict == Verdict::Unknown) return property.skipped ? "skipped" : "undecided";
+  return property.kind == PropertyKind::Reachable ? "reached" : "holds";
+}
+
+std::string command_of(const Setup& result) {
   std::string line = result.model;
   for (const OptionInfo& option : result.options) {
     if (option.value == "false" || option.value == "auto") continue;
     line += " --" + option.name + (option.choices.empty() ? "" : " " + option.value);
   }
   for (const std::string& bug : result.bugs) line += " --bug " + bug;
-  return line + "\n\n";
+  return line;
 }
 
 std::string steps_of(const Trace& trace, const Output& output) {
@@ -135,7 +135,7 @@ std::string text_of(const Simulation& result, const Output& output, const Palett
     return fmt::format("shortened from the {} of --seed {}", counted(result.unshortened, "step"),
                        result.seed + result.runs - 1);
   };
-  return fmt::format("{}{}{}\n{}\n", heading_of(result),
+  return fmt::format("{}{}{}\n{}\n", command_of(result) + "\n\n",
                      counterexamples(result.properties, origin, output, palette), aligned(table),
                      line);
 }
@@ -146,7 +146,7 @@ std::string text_of(const Exploration& result, const Output& output, const Palet
     return counted(trace.loop_start ? result.liveness_states : result.states, "state") +
            " searched";
   };
-  return heading_of(result) + counterexamples(result.properties, origin, output, palette) +
+  return command_of(result) + "\n\n" + counterexamples(result.properties, origin, output, palette) +
          properties_of(result, palette) + actions_of(result, output) + summary(result, palette);
 }
 
@@ -173,10 +173,12 @@ std::string text_of(const std::vector<Case>& cases, const std::vector<Ending>& o
   return output.quiet ? total : fmt::format("{}\n{}{}", aligned(table), surprises, total);
 }
 
-std::string text_of(const std::vector<ModelType>& models) {
+std::string text_of(const Catalogue& catalogue) {
   Table table;
-  for (const ModelType& model : models) table.push_back({model.name, model.summary});
-  return aligned(table) + "\n`tsafe models MODEL` gives a model's options, properties and bugs.\n";
+  for (const ModelType& model : catalogue.models) table.push_back({model.name, model.summary});
+  return aligned(table) +
+         fmt::format("\n`{} models MODEL` gives a model's options, properties and bugs.\n",
+                     catalogue.program);
 }
 
 std::string text_of(const ModelType& model, const Declarations& declared) {

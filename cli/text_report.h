@@ -11,14 +11,18 @@
 
 namespace tsafe::cli {
 
-std::string heading_of(const Setup& result);
+// The model, with every option.
+std::string command_of(const Setup& result);
+// " after 6 steps"
+std::string length_of(const Trace& trace);
+std::string status_of(const PropertyResult& property);
 std::string steps_of(const Trace& trace, const Output& output);
 
 std::string text_of(const Simulation& result, const Output& output, const Palette& palette);
 std::string text_of(const Exploration& result, const Output& output, const Palette& palette);
 std::string text_of(const std::vector<Case>& cases, const std::vector<Ending>& outcomes,
                     const Output& output, const Palette& palette);
-std::string text_of(const std::vector<ModelType>& models);
+std::string text_of(const Catalogue& catalogue);
 std::string text_of(const ModelType& model, const Declarations& declared);
 
 }  // namespace tsafe::cli

@@ -17,8 +17,6 @@
 
 namespace tsafe {
 
-class Cell;
-
 // What the user asks of a model. Options hold their text, as typed.
 struct Settings {
   std::map<std::string, std::string> options;

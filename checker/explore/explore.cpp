@@ -9,6 +9,7 @@
 #include "checker/explore/narrator.h"
 #include "checker/explore/path.h"
 #include "checker/explore/search.h"
+#include "checker/explore/vet.h"
 
 namespace tsafe {
 namespace {
@@ -41,7 +42,10 @@ class Explorer {
   }
 
   Exploration run() {
-    within_budget([&] { check(); });
+    within_budget([&] {
+      vet(blueprint_, budget_);
+      check();
+    });
     conclude();
     return result_;
   }

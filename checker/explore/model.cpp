@@ -27,6 +27,16 @@ std::string when(const std::function<bool()>& condition) {
   return narrating() && running->narration->since ? running->narration->since(condition) : "";
 }
 
+void detail::note_received(const Cell& message, const char* label) {
+  running->narration->notes.received.emplace_back(&message, label);
+}
+
+void detail::note_told(Actor actor, const char* label) {
+  running->narration->notes.told.push_back({actor.name(), label});
+}
+
+void draw(Span span) { running->narration->notes.spans.push_back(std::move(span)); }
+
 void always(const char* name, const char* meaning, std::function<bool()> holds) {
   declare({name, meaning, PropertyKind::Always}, std::move(holds));
 }

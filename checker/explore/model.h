@@ -107,15 +107,39 @@ namespace detail {
 
 template <class... Values>
 [[gnu::cold, gnu::noinline]] void narrate(const char* pattern, const Values&... values) {
-  running->narration->clauses.push_back(sentence(pattern, values...));
+  running->narration->notes.clauses.push_back(sentence(pattern, values...));
 }
 
+[[gnu::cold]] void note_received(const Cell& message, const char* label);
+[[gnu::cold]] void note_told(Actor actor, const char* label);
+
 }  // namespace detail
+
+// Only while narrating.
+[[gnu::cold]] void draw(Span span);
 
 // Adds a clause to the description of the running step.
 template <class... Values>
 void say(const char* pattern, const Values&... values) {
   if (narrating()) detail::narrate(pattern, values...);
+}
+
+// For diagrams. The step takes in the message that this variable holds: an arrow leads from the
+// step that last changed it. Its label is by default the variable's name.
+inline void receives(const Cell& message, const char* label = "") {
+  if (narrating()) detail::note_received(message, label);
+}
+
+// A message that arrives at once.
+inline void tells(Actor actor, const char* label) {
+  if (narrating()) detail::note_told(actor, label);
+}
+
+// Marks a timestamp against true time.
+template <class... Values>
+void marks(Time time, const char* pattern, const Values&... values) {
+  if (narrating() && running->narration->has_clock)
+    draw({"timestamp", concrete(time), concrete(time), sentence(pattern, values...)});
 }
 
 // What a property returns when it fails, with the reason.

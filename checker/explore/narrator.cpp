@@ -22,6 +22,7 @@ Narrator::Narrator(const Blueprint& blueprint, const Run& run)
   }
   times_.assign_numbers();
   stepper.narration = &narration_;
+  narration_.has_clock = clock_.has_value();
   narration_.since = [this](const std::function<bool()>& condition) { return since(condition); };
 }
 
@@ -43,7 +44,14 @@ TraceStep Narrator::tell_step(std::size_t step) {
   if (!in_ticks()) narration_.concrete_times = times_.during(step);
   narration_.true_time = told.time.value_or(0);
   walker_.take(states_[step], run_[step], [&](const Turn&, const State&) {
-    told.text = fmt::to_string(fmt::join(narration_.clauses, "; "));
+    const Narration::Notes& notes = narration_.notes;
+    told.text = fmt::to_string(fmt::join(notes.clauses, "; "));
+    told.tells = notes.told;
+    told.spans = notes.spans;
+    for (const auto& [message, label] : notes.received) {
+      if (const std::optional<Heard> heard = sending_of(*message, label, step))
+        told.hears.push_back(*heard);
+    }
   });
 
   // Renumbering changes the codes of timestamps that stay the same, and the other way round.
@@ -65,14 +73,26 @@ TraceStep Narrator::tell_step(std::size_t step) {
   return told;
 }
 
+std::optional<Heard> Narrator::sending_of(const Cell& message, const std::string& label,
+                                          std::size_t before) const {
+  const Variable& variable = message.variable();
+  std::string name = variable.name.substr(variable.name.rfind('.') + 1);
+  name.erase(std::min(name.find('['), name.size()));
+  for (std::size_t step = before; step-- > 0;) {
+    if (variable.field.get(states_[step].data()) != variable.field.get(states_[step + 1].data()))
+      return Heard{step, label.empty() ? name : label};
+  }
+  return {};
+}
+
 std::string Narrator::explain(const Property& property) {
   show(run_.size());
-  narration_.clauses.clear();
+  narration_.notes.clauses.clear();
   if (property.test()) unsound_reduction();
-  for (std::string& sentence : narration_.clauses) {
+  for (std::string& sentence : narration_.notes.clauses) {
     if (!sentence.empty()) sentence[0] = static_cast<char>(std::toupper(sentence[0]));
   }
-  return fmt::to_string(fmt::join(narration_.clauses, " "));
+  return fmt::to_string(fmt::join(narration_.notes.clauses, " "));
 }
 
 std::string Narrator::since(const std::function<bool()>& condition) {

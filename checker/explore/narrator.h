@@ -23,6 +23,8 @@ class Narrator {
 
  private:
   TraceStep tell_step(std::size_t step);
+  [[nodiscard]] std::optional<Heard> sending_of(const Cell& message, const std::string& label,
+                                                std::size_t before) const;
   std::string explain(const Property& property);
   std::string since(const std::function<bool()>& condition);
   [[nodiscard]] bool in_ticks() const { return model().time_in_ticks; }

@@ -9,6 +9,7 @@
 #include "checker/explore/narrator.h"
 #include "checker/explore/sampler.h"
 #include "checker/explore/shorten.h"
+#include "checker/explore/vet.h"
 
 namespace tsafe {
 namespace {
@@ -43,6 +44,7 @@ class Simulator {
   Simulation run() {
     progress_.start("simulating", "run");
     result_.stop = stop_in([&] {
+      vet(blueprint_, budget_);
       while (result_.runs < options_.runs && !failed_) take_batch();
     });
     if (result_.runs > 0) {

@@ -55,6 +55,11 @@ void Stepper::grow() {
 }
 
 Stepper::Tally& Stepper::find_tally(ActionName name) {
+  // Under a guide nothing is counted, so every step comes here, and a search pays nothing for this.
+  if (guide_ != nullptr) {
+    require_unchanged();
+    return uncounted_ = {name.text};
+  }
   for (std::size_t probe = 0; probe < tallies_.size(); ++probe) {
     Tally& tally = tallies_[(name.slot + probe) % tallies_.size()];
     if (tally.action == nullptr) tally.action = name.text;
@@ -91,6 +96,13 @@ bool Stepper::next_alternative() {
   return !choices_.empty();
 }
 
+void Stepper::require_unchanged() const {
+  if (!unchanged() || !choices_.empty() || marks_.discarded)
+    model_error(
+        "steps() changes a variable, makes a choice or calls require() outside an effect, or calls "
+        "step() inside one");
+}
+
 void Stepper::abandon() {
   choices_.clear();
   alternatives_ = 0;
@@ -117,7 +129,7 @@ bool Stepper::finish_any(const Move& move, Tally& tally) {
   }
   restore();
   timeline.end_step();
-  if (narration != nullptr) narration->clauses.clear();
+  if (narration != nullptr) narration->notes = {};
   marks_ = {};
   plain_ = usually_plain_;
   if (guide_ == nullptr) return next_alternative();

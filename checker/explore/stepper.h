@@ -14,8 +14,11 @@
 #include "checker/explore/packing.h"
 #include "checker/explore/timeline.h"
 #include "checker/ids.h"
+#include "traces/trace.h"
 
 namespace tsafe {
+
+class Cell;
 
 // A string literal, hashed at compile time to the place of its counter.
 struct ActionName {
@@ -72,9 +75,18 @@ struct Move {
 
 // Present while a counterexample is told.
 struct Narration {
-  std::vector<std::string> clauses;
+  // Of the running step.
+  struct Notes {
+    std::vector<std::string> clauses;
+    std::vector<std::pair<const Cell*, std::string>> received;
+    std::vector<Told> told;
+    std::vector<Span> spans;
+  };
+
+  Notes notes;
   std::vector<int> concrete_times;  // By timestamp code.
   int true_time = 0;
+  bool has_clock = false;
   std::function<std::string(const std::function<bool()>&)> since;
 };
 
@@ -118,6 +130,9 @@ class Stepper {
     restore();
   }
   [[nodiscard]] bool unchanged() const { return same_words(state_.data(), origin_, width()); }
+
+  // Throws ModelError, unless all is as it should be between two effects.
+  void require_unchanged() const;
 
   // The successors since the last clear(), end to end. Self-loops are left out.
   std::span<Word> successors() { return {buffer_.data(), next_}; }
@@ -209,6 +224,7 @@ class Stepper {
   const Guide* guide_ = nullptr;
   int call_ = 0;
   bool seldom_ = false;
+  Tally uncounted_;
   std::function<void()> forget_;
   std::array<Tally, ActionName::kSlots> tallies_{};
 };

@@ -18,8 +18,11 @@
 
 namespace tsafe {
 
+// Its constructor starts with a name, which an Array supplies.
+struct TakesName {};
+
 // One field of the working state.
-class Cell {
+class Cell : public TakesName {
  public:
   Cell(const Cell&) = delete;
   Cell& operator=(const Cell&) = delete;
@@ -27,6 +30,7 @@ class Cell {
   void reset() { store(static_cast<std::uint32_t>(variable_->initial)); }
   // For the engine, once it has laid out the state.
   void bind(Word* state);
+  [[nodiscard]] const Variable& variable() const { return *variable_; }
 
  protected:
   Cell(std::string_view name, Domain domain);
@@ -114,6 +118,16 @@ struct Codec<Time> {
   static Time decode(std::uint32_t code) { return running->timeline.decode(code); }
 };
 
+template <class T, class... Bounds>
+Domain domain_of(const Bounds&... bounds) {
+  constexpr bool kFits = requires { Codec<T>::domain(bounds...); };
+  static_assert(kFits,
+                "after its name, a Var<int> takes Range{min, max}; a Var of an Id or a Node, or a "
+                "SetVar, takes their All; any other takes nothing");
+  if constexpr (kFits) return Codec<T>::domain(bounds...);
+  return {};
+}
+
 // Names the variables of one array element, and notes whose they are.
 class ElementScope {
  public:
@@ -138,7 +152,7 @@ class Var : public Cell {
  public:
   template <class... Bounds>
   explicit Var(std::string_view name, const Bounds&... bounds)
-      : Cell(name, Codec::domain(bounds...)), codec_(bounds...) {}
+      : Cell(name, detail::domain_of<T>(bounds...)), codec_(bounds...) {}
   Var(const Var&) = delete;
   ~Var() = default;
 
@@ -186,7 +200,7 @@ class SetVar : public Var<Subset<I>> {
 // One T for each id. T is a variable, another array, or a struct of them. It is constructed from
 // the array's further arguments, after its own id if it takes that.
 template <class I, class T>
-class Array {
+class Array : public TakesName {
  public:
   template <class... Arguments>
   Array(std::string_view name, All<I> ids, Arguments&&... arguments)
@@ -195,7 +209,8 @@ class Array {
     for (const I id : ids) {
       const detail::ElementScope scope(name, kind_of<I>(), raw_index(id));
       T* const item = items_.get() + raw_index(id);
-      if constexpr (std::is_base_of_v<Cell, T> || requires { typename T::Element; }) {
+      if constexpr (std::is_base_of_v<TakesName, T> &&
+                    std::is_constructible_v<T, const char*, Arguments&...>) {
         std::construct_at(item, "", arguments...);
       } else if constexpr (std::is_constructible_v<T, I, Arguments&...>) {
         std::construct_at(item, id, arguments...);
@@ -206,7 +221,6 @@ class Array {
     }
   }
 
-  using Element = T;
   T& operator[](I id) { return *at(id); }
   const T& operator[](I id) const { return *at(id); }
   [[nodiscard]] All<I> ids() const { return All<I>(items_.get_deleter().size); }

@@ -12,6 +12,7 @@ void Walker::successors(const State& state, const Stepper::Guide& guide, const V
     visit({move, stepper.call(), stepper.choices()}, next_);
   });
   instance_.expand(state.data());
+  stepper.require_unchanged();
 }
 
 State Walker::take(const State& state, const Turn& turn, const Visit& visit) {

@@ -14,8 +14,6 @@
 
 namespace tsafe {
 
-using Workloads = std::vector<std::shared_ptr<const Workload>>;
-
 // The operations on one key, in the file's order. Each key is an object of its own.
 struct Part {
   Value key;

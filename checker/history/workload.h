@@ -83,4 +83,6 @@ class Workload {
   }
 };
 
+using Workloads = std::vector<std::shared_ptr<const Workload>>;
+
 }  // namespace tsafe

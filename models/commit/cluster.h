@@ -110,6 +110,7 @@ struct Cluster {
     receive("receive-vote", p, kCoordinator,
             collecting && site[p].vote[t] == vote && !txn[t].memory.heard[p], [&] {
               say("hears '{}' from {} for {}", vote, p, t);
+              receives(site[p].vote[t], vote == Vote::Yes ? "yes" : "locked");
               txn[t].memory.heard[p] = true;
             });
   }

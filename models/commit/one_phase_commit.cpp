@@ -23,11 +23,11 @@ class OnePhaseCommit : public Model, Cluster<Participant> {
  private:
   void coordinator_steps(Txn t) {
     begin_step(t, "asks every participant to lock for {}");
-    const bool sent = writes[t].sent();
+    const bool sent = round[t].writes.sent();
     for (const Participant p : participants) receive_vote_step(p, t, Vote::Granted, !sent);
     step("send-writes", "coordinator", heard_all(t), [&] {
       say("sends the writes of {}", t);
-      writes[t].send();
+      round[t].writes.send();
       txn[t].memory.reset();
     });
     const bool done = coordinator.group().leading() && committed_everywhere(t);
@@ -41,22 +41,25 @@ class OnePhaseCommit : public Model, Cluster<Participant> {
     Site& self = site[p];
     receive("lock", kCoordinator, p, can_lock(p, t), [&] {
       say("locks for {}, in memory, and says so", t);
+      txn[t].request.receive("lock");
       self.locks.take(t, kTheLock);
       self.vote[t] = Vote::Granted;
     });
-    receive("write", kCoordinator, p, writes[t].sent() && self.log.written(t) == Entry::None, [&] {
-      const bool locked = self.locks.holds_any(t);
-      say(locked ? "commits {} and unlocks" : "has lost the lock of {}, and aborts it", t);
-      self.log.append(locked ? Entry::Commit : Entry::Abort, t);
-      self.locks.release(t);
-    });
+    receive("write", kCoordinator, p, round[t].writes.sent() && self.log.written(t) == Entry::None,
+            [&] {
+              round[t].writes.receive();
+              const bool locked = self.locks.holds_any(t);
+              say(locked ? "commits {} and unlocks" : "has lost the lock of {}, and aborts it", t);
+              self.log.append(locked ? Entry::Commit : Entry::Abort, t);
+              self.locks.release(t);
+            });
   }
 
-  struct Writes : Message {
-    Writes() : Message("writes") {}
+  struct Round {
+    Message writes{"writes"};
   };
 
-  Array<Txn, Writes> writes{"transaction", transactions};
+  Array<Txn, Round> round{"transaction", transactions};
   CommitProperties<Participant> properties{*this};
 };
 

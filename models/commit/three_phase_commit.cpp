@@ -109,6 +109,7 @@ class ThreePhaseCommit : public Model, Voting<Participant> {
       say("logs and acknowledges the pre-commit of {}", t);
       if (entry == Entry::Prepare) site[p].log.append(Entry::PreCommit, t);
       round.acks |= p;
+      round.pre_commit.receive("pre-commit");
     });
   }
 
@@ -138,11 +139,14 @@ class ThreePhaseCommit : public Model, Voting<Participant> {
       // A late message from a backup that has died and been replaced is stale.
       if (b >= self.follows || !lost(p, b)) pre_commit_step(b, backup, p, t);
       receive("answer-poll", b, p, backup.poll.sent() && !backup.answered.has(p), [&] {
+        backup.poll.receive();
         answer(p, b, t);
+        tells(b, "answer");
         say("answers '{}' to {}, and ignores the coordinator from now on", backup.answer[p], b);
       });
       receive("learn-from-backup", b, p, open && backup.outcome.sent(), [&] {
         say("learns the outcome of {} from {}", t, b);
+        backup.outcome.receive();
         finish(p, t, backup.outcome.value);
       });
     }

@@ -15,6 +15,7 @@ struct Voting : Cluster<Participant> {
 
   void lock(Participant p, Txn t) {
     say("locks for {}", t);
+    txn[t].request.receive("prepare");
     site[p].locks.take(t, kTheLock);
   }
 
@@ -42,6 +43,7 @@ struct Voting : Cluster<Participant> {
       fair_if(!self.locks.free_for(t, kTheLock));
       seldom();
       say("will not prepare {}", t);
+      if (!locked) txn[t].request.receive("prepare");
       finish(p, t, Entry::Abort);
     });
     step("vote-no", p,
@@ -70,6 +72,7 @@ struct Voting : Cluster<Participant> {
     const bool open = !is_outcome(site[p].log.written(t));
     const auto learn = [&](Entry outcome) {
       say("learns the outcome of {}", t);
+      (outcome == Entry::Commit ? txn[t].commit : txn[t].abort).receive();
       finish(p, t, outcome);
     };
     this->receive("learn-commit", kCoordinator, p, open && txn[t].commit.sent(),

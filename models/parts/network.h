@@ -8,12 +8,14 @@
 
 namespace tsafe {
 
-class Message {
+class Message : public TakesName {
  public:
   explicit Message(const std::string& name) : sent_(name) {}
 
   [[nodiscard]] bool sent() const { return sent_; }
   void send() { sent_ = true; }
+  // Draws its arrow in a diagram. It stays sent.
+  void receive(const char* label = "") const { receives(sent_, label); }
 
  private:
   Var<bool> sent_;
@@ -24,8 +26,8 @@ template <class T>
 class MessageOf : public Message {
  public:
   template <class... Bounds>
-  MessageOf(const std::string& name, const std::string& field, const Bounds&... bounds)
-      : Message(name), value(name + "." + field, bounds...) {}
+  MessageOf(const std::string& name, const char* field, const Bounds&... bounds)
+      : Message(name), value(name.empty() ? field : name + "." + field, bounds...) {}
 
   void send(T content) {
     Message::send();

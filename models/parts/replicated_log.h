@@ -38,6 +38,7 @@ class ReplicatedLog {
       const bool behind = replica.up() && replica.prefix < log_.length();
       step("replicate", {group_.name, f}, group_.leading() && behind, [&] {
         say("copies the {} of {}", log_[replica.prefix].entry, log_[replica.prefix].txn);
+        receives(group_.leader.prefix, "record");
         replica.prefix += 1;
       });
     }

@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace tsafe {
+namespace {
+
+std::string interval(int earliest, int latest) {
+  draw({"clock", earliest, latest});
+  return sentence("[{}, {}]", earliest, latest);
+}
+
+}  // namespace
 
 TrueTime::TrueTime(int timestamps, bool drifts) : drifts_(drifts) {
   true_time_follows(passed_);
@@ -12,7 +20,7 @@ TrueTime::TrueTime(int timestamps, bool drifts) : drifts_(drifts) {
         sentence("the clock stops at tick {}, and errs by at most {}", last_tick_, *epsilon_));
   } else if (horizon_) {
     throw InputError("--horizon needs a number for --epsilon; `--epsilon any` has no horizon");
-  } else {
+  } else if (timestamps > 0) {
     timestamps_at_most(timestamps + (drifts ? 1 : 0));
   }
 }
@@ -34,13 +42,14 @@ std::string TrueTime::sampled(Time before_latest, Time timestamp) const {
   const int least = concrete(before_latest) + 1;
   const int latest =
       epsilon_ ? std::min(concrete(timestamp), least + *epsilon_) : concrete(timestamp);
-  return sentence("[{}, {}]", least, latest);
+  return interval(least, latest);
 }
 
 Time TrueTime::latest() {
   const Time latest = choose_time(just_after(before_latest()),
                                   epsilon_ ? Time::tick(now() + *epsilon_) : Time::never());
-  if (narrating()) say("TT.now() = [{}, {}]", std::min(true_time(), concrete(latest)), latest);
+  if (narrating())
+    say("TT.now() = {}", interval(std::min(true_time(), concrete(latest)), concrete(latest)));
   return latest;
 }
 
@@ -50,7 +59,8 @@ Time TrueTime::earliest() {
                                                Time::tick(now() + error(fast_)))
                                  : choose_time(Time());
   if (!epsilon_ && !fast_) passed_ = later(passed_, earliest);
-  if (narrating()) say("TT.now() = [{}, {}]", earliest, std::max(true_time(), concrete(earliest)));
+  if (narrating())
+    say("TT.now() = {}", interval(concrete(earliest), std::max(true_time(), concrete(earliest))));
   return earliest;
 }
 
@@ -60,7 +70,8 @@ void TrueTime::wait_past(Time time) {
   } else if (!fast_) {
     passed_ = later(passed_, time);
   }
-  if (narrating()) {
+  if (narrating() && time != Time()) {
+    draw({"wait", concrete(time), concrete(time)});
     say("TT.now() = [{0}, {0}] has passed {1}", std::max(true_time(), concrete(time) + 1), time);
   }
 }

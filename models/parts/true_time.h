@@ -14,8 +14,9 @@ namespace tsafe {
 
 class TrueTime {
  public:
-  // `timestamps` is how many distinct ones the model's state can hold. With `drifts`, true time
-  // also moves by itself.
+  TrueTime() : TrueTime(0, false) {}
+  // `timestamps` is how many distinct ones the model's state can hold, which saves bits. With
+  // `drifts`, true time also moves by itself.
   TrueTime(int timestamps, bool drifts);
 
   void steps();

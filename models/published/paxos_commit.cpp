@@ -73,8 +73,14 @@ class PaxosCommit : public Model {
     const bool working = self.phase == Phase::Working;
     step("prepare", p, working, [&] { vote(Phase::Prepared, Value::Prepared); });
     step("refuse", p, working, [&] { vote(Phase::Aborted, Value::Aborted); });
-    step("receive-commit", p, commit.sent(), [&] { self.phase = Phase::Committed; });
-    step("receive-abort", p, abort.sent(), [&] { self.phase = Phase::Aborted; });
+    step("receive-commit", p, commit.sent(), [&] {
+      commit.receive();
+      self.phase = Phase::Committed;
+    });
+    step("receive-abort", p, abort.sent(), [&] {
+      abort.receive();
+      self.phase = Phase::Aborted;
+    });
   }
 
   void phase_1_steps(Instance& self, Ballot b) {
@@ -87,6 +93,7 @@ class PaxosCommit : public Model {
       AcceptorState& acceptor = self.acceptor[a];
       step("phase-1b", a, acceptor.promised < b.index(), [&] {
         acceptor.promised = b.index();
+        receives(self.phase_1a);
         promise(a).send(acceptor.accepted);
       });
     }
@@ -110,6 +117,7 @@ class PaxosCommit : public Model {
       AcceptorState& acceptor = self.acceptor[a];
       step("phase-2b", a, acceptor.promised <= b.index(), [&] {
         acceptor.promised = b.index();
+        receives(self.phase_2a[b]);
         acceptor.accepted = b;
         acceptor.phase_2b |= b;
       });

@@ -25,15 +25,23 @@ class TwoPhase : public Model {
 
     for (const Participant p : participants) {
       ParticipantState& self = at[p];
-      step("receive-vote", "coordinator", undecided && self.vote_sent,
-           [&] { self.vote_received = true; });
+      step("receive-vote", "coordinator", undecided && self.vote_sent, [&] {
+        receives(self.vote_sent, "yes");
+        self.vote_received = true;
+      });
       step("prepare", p, self.phase == Working, [&] {
         self.phase = Prepared;
         self.vote_sent = true;
       });
       step("refuse", p, self.phase == Working, [&] { self.phase = Aborted; });
-      step("receive-commit", p, decision == Commit, [&] { self.phase = Committed; });
-      step("receive-abort", p, decision == Abort, [&] { self.phase = Aborted; });
+      step("receive-commit", p, decision == Commit, [&] {
+        receives(decision, "commit");
+        self.phase = Committed;
+      });
+      step("receive-abort", p, decision == Abort, [&] {
+        receives(decision, "abort");
+        self.phase = Aborted;
+      });
     }
   }
 

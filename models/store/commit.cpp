@@ -41,6 +41,7 @@ void Store::read_steps(Shard at, Writer w) {
       say("serves {} to {}, under a read lock: {}", key, w, version);
       self.memory.locks.take(w, {.shared = key});
       clients.answer(clients.writer[w], key, version.writer);
+      tells(w, "value");
     });
   }
   wound_steps(at, w, {.shared = wanted});
@@ -87,6 +88,7 @@ void Store::participant_steps(Shard at, Writer w) {
   const bool asked = known == Entry::None && reads_survived(at, w);
   if (asked) wound_steps(at, w, wanted);
   step("prepare", at, asked && can_log && locks.free_for(w, wanted), [&] {
+    mail[w].request.receive();
     locks.take(w, wanted);
     say("locks for {}", w);
     const Time p = prepare_timestamp(at);
@@ -104,6 +106,7 @@ void Store::participant_steps(Shard at, Writer w) {
   step("learn-commit", at, in_doubt && network.arrives(mail[w].commit, coordinator, at), [&] {
     fair_if(shard[coordinator].group.leading());
     say("learns and logs that {} committed at timestamp {}", w, mail[w].commit.value);
+    mail[w].commit.receive();
     on_commit_learned(at, mail[w].commit.value);
     write_record(at, Entry::Commit, w, mail[w].commit.value);
     cross_shard_commit.reach();
@@ -113,6 +116,7 @@ void Store::participant_steps(Shard at, Writer w) {
        (in_doubt || only_locked) && network.arrives(mail[w].abort, coordinator, at), [&] {
          fair_if(shard[coordinator].group.leading());
          say("learns that {} aborted, and unlocks", w);
+         mail[w].abort.receive();
          in_doubt ? write_record(at, Entry::Abort, w, Time()) : locks.release(w);
        });
   if (!participant_timeout) return;
@@ -132,6 +136,7 @@ void Store::coordinator_steps(Shard at, Writer w) {
 
   step("receive-request", at, known == Entry::None && !handling.coordinating, [&] {
     say("receives {}'s request", w);
+    mail[w].request.receive();
     handling.coordinating = true;
     on_request(w);
   });
@@ -155,6 +160,7 @@ void Store::coordinator_steps(Shard at, Writer w) {
     write_record(at, Entry::Abort, w, Time());
     mail[w].abort.send();
     clients.writer[w].phase = Aborted;
+    tells(w, "aborted");
   });
 
   if (commit_wait() == CommitWait::None) return;
@@ -170,6 +176,8 @@ void Store::commit(Shard at, Writer w) {
   Handling& handling = shard[at].memory.writer[w];
   const Time s = commit_timestamp(w);
   clients.writer[w].timestamp = s;
+  marks(s, "{}'s commit timestamp", w);
+  for (const Shard other : shards) mail[w].votes[other].receive();
   handling.coordinating = false;
   handling.stamp.reset();
   if (unlogged_decision) {
@@ -194,6 +202,7 @@ void Store::answer(Writer w) {
   say(waits ? "answers {}" : "answers {} without waiting", w);
   mail[w].commit.send(s);
   clients.acknowledge(w);
+  tells(w, "committed");
   acknowledged.reach();
 }
 

@@ -203,6 +203,7 @@ class Spanner : public Store {
     const bool decision = record.entry == Entry::Commit && coordinator_of(record.txn) == at;
     fair_if(shard[at].group.leading());
     if (decision && commit_wait() == CommitWait::Full) clock.wait_past(record.time);
+    receives(record.entry, "log entry");
     say("applies log entry {}, the {} of {}", position + 1, record.entry, record.txn);
   }
 

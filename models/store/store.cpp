@@ -88,6 +88,7 @@ void Store::begin_reading(Reader r, Keys among) {
 void Store::begin_reading(Reader r, Keys among, Time timestamp) {
   begin_reading(r, among);
   clients.reader[r].timestamp = timestamp;
+  marks(timestamp, "{}'s read timestamp", r);
   say("will read {} at timestamp {}", clients.reader[r].reads, timestamp);
 }
 
@@ -101,6 +102,7 @@ Version<Writer> Store::serve(Reader r, Key key, Applied applied) {
   const Version version = version_at(key, clients.reader[r].timestamp, applied);
   say("serves {} to {}: {}", key, r, version);
   clients.answer(clients.reader[r], key, version.writer);
+  tells(r, version.writer ? "written value" : "initial value");
   if (shard[shard_of(key)].failed_over) read_after_failover.reach();
   return version;
 }

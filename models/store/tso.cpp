@@ -42,6 +42,7 @@ class Tso : public Store {
     const bool ready = handling.coordinating && locked(at, w) && (early_commit_ts || all_voted(w));
     step("issue-commit-timestamp", "oracle", ready && !has_timestamp(w) && oracle.up(), [&] {
       handling.stamp = issue();
+      tells(at, "timestamp");
       say("gives {} timestamp {} for {}", at, handling.stamp, w);
     });
   }
@@ -67,6 +68,7 @@ class Tso : public Store {
     step("issue-read-timestamp", "oracle", asking[r] && oracle.up(), [&] {
       self.timestamp = issue();
       asking[r] = false;
+      tells(r, "timestamp");
       say("gives {} timestamp {}", r, self.timestamp);
     });
     for (const Key key : self.unread) {

@@ -1,7 +1,7 @@
 // The built-in workloads.
 #pragma once
 
-#include "checker/history/subject.h"
+#include "checker/history/workload.h"
 
 namespace tsafe {
 
