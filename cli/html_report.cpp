@@ -33,10 +33,11 @@ Json page_of_properties(const Result& result, const std::string& verdict) {
             {"runs", Json::array()},
             {"checks", Json::array()}};
   for (const PropertyResult& property : result.properties) {
-    page["checks"].push_back({{"name", property.name},
-                              {"verdict", name_of(property.verdict)},
-                              {"status", status_of(property)},
-                              {"note", property.meaning}});
+    page["checks"].push_back(
+        {{"name", property.name},
+         {"verdict", is_moot(property, result.verdict) ? "skipped" : name_of(property.verdict)},
+         {"status", status_of(property)},
+         {"note", property.meaning}});
     if (!property.trace) continue;
     Json run{{"name", property.name},
              {"violated", true},

@@ -56,9 +56,7 @@ Ending ending_of(const Result& result, const Context& context) {
     TestCase test{property.name,
                   status_for(result.verdict == Verdict::Ok ? result.verdict : property.verdict),
                   property.reason};
-    if (property.skipped ||
-        (property.verdict == Verdict::Unknown && result.verdict == Verdict::Violation))
-      test.status = TestCase::Status::Skipped;
+    if (is_moot(property, result.verdict)) test.status = TestCase::Status::Skipped;
     if (property.trace) {
       test.message = fmt::format("{} is violated{}", property.name, length_of(*property.trace));
       test.details = steps_of(*property.trace, output) + property.trace->explanation;
@@ -80,7 +78,34 @@ std::string pattern_of(const LoggedRun& run) {
   return pattern;
 }
 
+// A misspelt name in `logged` would let the search invent the steps that it was meant to forbid.
+// One in an event only fails, but perhaps after a long search.
+void check_names(const ModelType& model, const Budget& budget, Replay& replay) {
+  const TraceFile& file = replay.file;
+  if (file.complete) return;
+  std::set<std::string> unused = file.logged;
+  std::set<std::map<std::string, std::string>> sizes;
+  replay.doubted = file.logged;
+  for (const LoggedRun& run : file.runs) {
+    sizes.insert(run.options);
+    for (const TraceStep& event : run.trace.steps) {
+      unused.erase(event.action);
+      replay.doubted.insert({event.action, event.actor});
+    }
+  }
+  for (auto options = sizes.rbegin(); options != sizes.rend(); ++options)
+    replay.doubted = never_met(replay.doubted, {model, {*options, file.bugs}}, budget);
+  for (const std::string& action : unused) {
+    if (!sizes.empty() && replay.doubted.contains(action))
+      throw InputError(
+          fmt::format("'logged' has '{}', but under these options the model seems to have no such "
+                      "action; correct or remove it",
+                      action));
+  }
+}
+
 void replay_runs(const ModelType& model, const Context& context, Replay& replay) {
+  check_names(model, context.budget, replay);
   std::map<std::string, Verdict> verdicts;
   context.progress.start("replaying", "run");
   for (const LoggedRun& logged : replay.file.runs) {
@@ -129,7 +154,7 @@ Ending run(const SimulateModel& command, const Context& context) {
       simulate(command.blueprint, command.options, context.budget, context.progress);
   Ending ending = ending_of(result, context);
   ending.caveat = "sampled";
-  if (result.runs > 0)
+  if (!result.stop || result.verdict == Verdict::Violation)
     export_run(command, result, result.last, first_violated(result.properties), context.out);
   return ending;
 }

@@ -22,7 +22,10 @@ std::string summary_of(const Replay& replay) {
   if (replay.stop) return fmt::format("the {} ended the search", name_of(*replay.stop));
   if (replay.events == 0) return "it has no events, so there is nothing to judge";
   return fmt::format("{} explains {}{}", replay.file.model, counted(replay.events, "event"),
-                     one ? "" : " in " + counted(replay.accepted, "run"));
+                     one ? "" : " in " + counted(replay.accepted, "run")) +
+         (replay.file.property.empty()
+              ? ""
+              : fmt::format(", which do not violate {} as the file says", replay.file.property));
 }
 
 }  // namespace
@@ -63,6 +66,9 @@ std::string text_of(const Replay& replay, const Output& output, const Palette& p
   if (!replay.unlogged.empty())
     text +=
         fmt::format("Unlogged actions, found by search: {}\n", fmt::join(replay.unlogged, ", "));
+  if (replay.verdict() != Verdict::Ok && !replay.doubted.empty())
+    text += fmt::format("Check the spelling of these, which the model does not seem to have: {}\n",
+                        fmt::join(replay.doubted, ", "));
   text += ignored_note(replay.file.ignored_fields);
   return fmt::format("{}{}: {}: {}, {:.2f} s\n", output.quiet ? "" : text,
                      palette.paint(replay.verdict(), std::string(name_of(replay.verdict()))),

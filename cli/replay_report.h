@@ -14,6 +14,7 @@ struct Replay {
   std::size_t rejected = 0;
   std::size_t events = 0;
   std::set<std::string> unlogged;  // The actions that the search filled in.
+  std::set<std::string> doubted;   // Names that the model does not seem to have.
   std::vector<std::pair<const LoggedRun*, Conformance>> shown;
   std::optional<Stop> stop;
   double seconds = 0;

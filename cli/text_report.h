@@ -16,6 +16,11 @@ std::string command_of(const Setup& result);
 // " after 6 steps"
 std::string length_of(const Trace& trace);
 std::string status_of(const PropertyResult& property);
+// Undecided, but of no weight in this verdict.
+inline bool is_moot(const PropertyResult& property, Verdict verdict) {
+  return property.skipped ||
+         (property.verdict == Verdict::Unknown && verdict == Verdict::Violation);
+}
 std::string steps_of(const Trace& trace, const Output& output);
 
 std::string text_of(const Simulation& result, const Output& output, const Palette& palette);

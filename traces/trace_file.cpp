@@ -30,20 +30,27 @@ class TraceReader {
   void add(Value record, std::uint32_t line) {
     if (!record.is(Map)) throw InputError("a record must be an object");
     if (file.model.empty()) return add_header(record);
+    if (!record.field("tsafe_trace").absent())
+      throw InputError("this is a second header; a file holds one trace or log");
     const std::string name = record.field("run").is_null() ? "" : record.field("run").json();
     const auto [entry, added] = numbers_.try_emplace(name, file.runs.size());
     if (added) file.runs.push_back({name, options_});
     LoggedRun& run = file.runs[entry->second];
+    const std::map<std::string, std::string> before = run.options;
     add_options(record, run.options);
-    if (record.field("options").absent() || !record.field("action").absent())
-      add_event(record, line, run);
+    if (!run.lines.empty() && run.options != before)
+      throw InputError("only the first event of a run can set its options");
+    add_event(record, line, run);
   }
 
   void finish() {
     if (file.model.empty()) throw InputError("it is empty");
     if (numbers_.size() > 1 && numbers_.contains(""))
       throw InputError("some events name a run and some do not");
-    for (const LoggedRun& run : file.runs) {
+    for (LoggedRun& run : file.runs) {
+      run.trace.loop_start = loop_start_;
+      if (loop_start_ > run.lines.size() || (loop_start_ && !file.complete))
+        throw InputError("loop_start must be the index of a step in a complete trace");
       for (const TraceStep& event : run.trace.steps) {
         if (!lists_logged_) file.logged.insert(event.action);
       }
@@ -69,14 +76,13 @@ class TraceReader {
     lists_logged_ = !logged.absent();
     for (const Value action : logged.items()) file.logged.insert(text_of(action));
     add_options(header, options_);
+    if (const Value start = optional_field(header, "loop_start", Integer); !start.absent())
+      loop_start_ = start.as_integer();
     const Value steps = optional_field(header, "steps", List);
     if (steps.absent()) return;
     numbers_[""] = 0;
     LoggedRun& run = file.runs.emplace_back(LoggedRun{"", options_});
     for (const Value step : steps.items()) add_event(step, 0, run);
-    if (const Value start = optional_field(header, "loop_start", Integer);
-        !start.absent() && file.complete)
-      run.trace.loop_start = start.as_integer();
   }
 
   static void add_options(Value record, std::map<std::string, std::string>& options) {
@@ -108,6 +114,7 @@ class TraceReader {
   std::map<std::string, std::string> options_;
   std::map<std::string, std::size_t> numbers_;
   bool lists_logged_ = false;
+  std::optional<std::size_t> loop_start_;
 };
 
 }  // namespace

@@ -9,12 +9,16 @@
 #include "checker/explore/event_match.h"
 #include "checker/explore/narrator.h"
 #include "checker/explore/path.h"
+#include "checker/explore/sampler.h"
 
 namespace tsafe {
 namespace {
 
 constexpr std::size_t kGrantBytes = 16 << 20;
-constexpr std::size_t kBytesPerNode = 250;
+constexpr std::size_t kBytesPerNode = 300;
+constexpr std::size_t kPlainTurns = 5000;
+constexpr int kRunsForNames = 200;
+constexpr int kStepsForNames = 300;
 
 // Best first, over a state and the number of events explained.
 class Explainer {
@@ -24,8 +28,10 @@ class Explainer {
     std::size_t explained = 0;
     bool violated = false;  // Here or before.
     std::size_t unlogged = 0;
+    std::size_t mishaps = 0;  // Unlogged faults and time-outs.
     const Node* parent = nullptr;
     std::optional<Turn> turn;
+    bool expanded = false;
   };
 
   Explainer(Walker& walker, const TraceFile& file, const std::vector<TraceStep>& events,
@@ -41,10 +47,13 @@ class Explainer {
   }
 
   void search() {
-    while (!open_.empty()) {
+    for (std::size_t turn = 0; !open_[0].empty(); ++turn) {
       budget_.check();
-      const Node* const node = open_.top().second;
-      open_.pop();
+      // The second queue takes no part while the first can find a plain explanation quickly.
+      Queue& queue = open_[turn > kPlainTurns && !open_[1].empty() ? turn % 2 : 0];
+      Node* const node = queue.top().second;
+      queue.pop();
+      if (std::exchange(node->expanded, true)) continue;
       if (node->explained > furthest->explained) {
         furthest = node;
         allowed.clear();
@@ -66,9 +75,11 @@ class Explainer {
     std::size_t operator()(const Node* node) const { return absl::HashOf(key(node)); }
     bool operator()(const Node* a, const Node* b) const { return key(a) == key(b); }
   };
-  // A run that keeps the properties comes first, then one that has got far with few unlogged steps.
+  // A run that keeps the properties comes first, then one that has got far. Then one queue prefers
+  // few unlogged steps, and the other presses on with few mishaps.
   using Rank = std::tuple<bool, std::size_t, std::size_t, std::size_t>;
-  using Entry = std::pair<Rank, const Node*>;
+  using Entry = std::pair<Rank, Node*>;
+  using Queue = std::priority_queue<Entry, std::vector<Entry>, std::greater<>>;
 
   [[nodiscard]] bool may_be_unlogged(const Move& move) const {
     return !file_.complete && !file_.logged.contains(move.action);
@@ -77,15 +88,19 @@ class Explainer {
   void expand(const Node& node) {
     std::vector<Node> next;
     const bool is_furthest = node.explained == furthest->explained;
+    bool mishap = false;
     const auto wanted = [&](const Move& move, int /*call*/) {
+      mishap = !move.fair || move.seldom;
       return may_be_unlogged(move) || matcher_.names(node.explained, move);
     };
     walker_.successors(node.state, {wanted}, [&](const Turn& turn, const State& state) {
       if (matcher_.names(node.explained, turn.move) &&
           matcher_.fits(node.explained, node.state, state))
-        next.push_back({state, node.explained + 1, node.violated, node.unlogged, &node, turn});
+        next.push_back(
+            {state, node.explained + 1, node.violated, node.unlogged, node.mishaps, &node, turn});
       if (may_be_unlogged(turn.move))
-        next.push_back({state, node.explained, node.violated, node.unlogged + 1, &node, turn});
+        next.push_back({state, node.explained, node.violated, node.unlogged + 1,
+                        node.mishaps + (mishap ? 1 : 0), &node, turn});
     });
     if (is_furthest && !any(next, [&](const Node& one) { return one.explained > node.explained; }))
       note_allowed(node.state);
@@ -107,10 +122,11 @@ class Explainer {
     const std::size_t bytes = kBytesPerNode + node.state.size() * sizeof(Word);
     if (nodes.size() % (kGrantBytes / bytes / 4 + 1) == kGrantBytes / bytes / 4)
       budget_.require(kGrantBytes + nodes.size() * 64);
-    const Node& added = nodes.emplace_back(std::move(node));
+    Node& added = nodes.emplace_back(std::move(node));
     seen_.insert(&added);
-    open_.emplace(Rank{added.violated, size_ - added.explained, added.unlogged, nodes.size()},
-                  &added);
+    const std::size_t left = size_ - added.explained;
+    open_[0].emplace(Rank{added.violated, left, added.unlogged, nodes.size()}, &added);
+    if (!added.violated) open_[1].emplace(Rank{false, left, added.mishaps, ~nodes.size()}, &added);
   }
 
   Walker& walker_;
@@ -120,7 +136,7 @@ class Explainer {
   EventMatcher matcher_;
   std::vector<int> invariants_;
   absl::flat_hash_set<const Node*, Same, Same> seen_;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open_;
+  std::array<Queue, 2> open_;
 };
 
 // Whether repeating the steps from `start` on is a fair run that never meets the goal. Loops are
@@ -154,6 +170,25 @@ bool misses_goal_for_ever(const Blueprint& blueprint, std::vector<State> states,
 
 }  // namespace
 
+std::set<std::string> never_met(std::set<std::string> names, const Blueprint& blueprint,
+                                const Budget& budget) {
+  Walker walker(blueprint);
+  const Stepper::Guide guide{
+      [&](const Move& move, int /*call*/) { return names.erase(move.actor.name()), false; },
+      {},
+      [&](const char* action) { names.erase(action); }};
+  for (int run = 0; run < kRunsForNames; ++run) {
+    Sampler sampler(walker, run);
+    State state = walker.instance().initial_state();
+    for (int step = 0; step < kStepsForNames && !names.empty(); ++step) {
+      budget.check();
+      walker.successors(state, guide, {});
+      if (!sampler.advance(state)) break;
+    }
+  }
+  return names;
+}
+
 Conformance conform(const ModelType& type, const TraceFile& file, const LoggedRun& logged,
                     const Budget& budget) {
   const Blueprint blueprint{type, {logged.options, file.bugs}};
@@ -161,6 +196,7 @@ Conformance conform(const ModelType& type, const TraceFile& file, const LoggedRu
   walker.instance().stepper().budget = &budget;
   const Declarations& model = walker.model();
   Conformance result{setup_of(blueprint, model)};
+  if (!file.property.empty()) require_known("property", file.property, names_of(model.properties));
   Explainer explainer(walker, file, logged.trace.steps, budget);
   result.stop = stop_in([&] { explainer.search(); });
   result.states = explainer.nodes.size();

@@ -21,6 +21,10 @@ struct Conformance : Setup {
   std::uint64_t states = 0;
 };
 
+// Those of these actions and actors that random runs of the model do not come to.
+std::set<std::string> never_met(std::set<std::string> names, const Blueprint& blueprint,
+                                const Budget& budget);
+
 // Throws InputError.
 Conformance conform(const ModelType& type, const TraceFile& file, const LoggedRun& logged,
                     const Budget& budget);

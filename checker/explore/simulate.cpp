@@ -47,10 +47,6 @@ class Simulator {
       vet(blueprint_, budget_);
       while (result_.runs < options_.runs && !failed_) take_batch();
     });
-    if (result_.runs > 0) {
-      const Budget unlimited;
-      result_.last = walk(walker_, result_.runs - 1, unlimited, true).run;
-    }
     if (failed_) {
       progress_.phase = "shortening";
       result_.unshortened = result_.last.size();
@@ -68,17 +64,18 @@ class Simulator {
     Run run;
   };
 
-  Walk walk(Walker& walker, std::uint64_t number, const Budget& budget, bool keep) const {
+  Walk walk(Walker& walker, std::uint64_t number) const {
     Walk walk{true};
     Sampler sampler(walker, options_.seed + number);
     State state = walker.instance().initial_state();
     while (!(walk.failed = walker.failing(invariants_, state)) && walk.steps < options_.depth) {
-      if (walk.steps % 64 == 0) budget.check();
+      budget_.check();
       const std::optional<Turn> turn = sampler.advance(state);
       if (!turn) break;
       ++walk.steps;
-      if (keep) walk.run.push_back(*turn);
+      walk.run.push_back(*turn);
     }
+    if (!walk.failed && number + 1 < options_.runs) walk.run = Run();
     return walk;
   }
 
@@ -90,7 +87,7 @@ class Simulator {
     const std::optional<Stop> stop = stop_in([&] {
       tbb::parallel_for(0, tbb::this_task_arena::max_concurrency(), [&](int /*thread*/) {
         for (std::size_t i = 0; !found && (i = next++) < walks.size(); ++progress_.done) {
-          walks[i] = walk(*walkers_.local(), result_.runs + i, budget_, false);
+          walks[i] = walk(*walkers_.local(), result_.runs + i);
           if (walks[i].failed) found = true;
         }
       });
@@ -103,12 +100,13 @@ class Simulator {
       result_.steps += walks[i].steps;
       result_.cut_short += walks[i].steps == options_.depth ? 1 : 0;
       failed_ = walks[i].failed;
+      result_.last = std::move(walks[i].run);
     }
     if (stop) throw Stop(*stop);
   }
 
   void conclude() {
-    const State last = walker_.states_of(result_.last).back();
+    const State last = failed_ ? walker_.states_of(result_.last).back() : State();
     for (const int number : invariants_) {
       PropertyResult result{model_.properties[number]};
       if (failed_ && walker_.failing({&number, 1}, last)) {

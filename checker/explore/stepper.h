@@ -105,6 +105,8 @@ class Stepper {
     std::function<bool(const Move&, int call)> wants;
     // If set, each effect runs once, with these choices.
     std::function<int(std::size_t place, int alternatives)> choose;
+    // If set, sees the action of every step, whatever its guard.
+    std::function<void(const char*)> meets;
   };
 
   // The engine's side.

@@ -3,9 +3,9 @@ import { arrow, label, svg } from "./elements.js";
 
 const MOST_IN_CYCLE = 12;
 const RELATIONS = {
-  ww: "overwritten by",
-  wr: "read by",
-  rw: "missed the write of",
+  ww: "overwritten",
+  wr: "read",
+  rw: "missed write",
   process: "same process",
   realtime: "ended before",
 };
@@ -13,7 +13,7 @@ const RELATIONS = {
 export function cycleOf({ cycle }) {
   if (cycle.length === 0 || cycle.length > MOST_IN_CYCLE) return null;
   const two = cycle.length === 2;
-  const [width, height] = [380, two ? 150 : 170 + 15 * cycle.length];
+  const [width, height] = [440, two ? 150 : 170 + 15 * cycle.length];
   const places = cycle.map((_, index) => {
     const angle = Math.PI * ((2 * index) / cycle.length - (two ? 1 : 0.5));
     return [

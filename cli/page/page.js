@@ -4,6 +4,8 @@ import { badge, html, listen, offer, paragraphs, table } from "./elements.js";
 import { showRun } from "./run.js";
 import { showTimeline } from "./timeline.js";
 
+const MOST_ROWS = 12;
+
 function showOneOf(parent, items, show) {
   if (items.length === 0) return;
   const bar = html("div", { class: "bar" });
@@ -37,6 +39,11 @@ function showAnomaly(parent, history, anomaly) {
     paragraphs(anomaly.explanation),
     hints,
   );
+  const rows = anomaly.operations.slice(-MOST_ROWS).map(({ index, words }) => {
+    const { process, lines } = history.operations[index];
+    return [words, html("span", { class: "faint" }, `process ${process}, line ${lines[1]}`)];
+  });
+  if (anomaly.cycle.length > 0) explanation.append(table(rows));
   parent.append(
     html("h2", {}, anomaly.title),
     html("div", { class: "beside" }, cycleOf(anomaly), explanation),

@@ -76,13 +76,24 @@ function drawFaults(steps, x, y, bottom) {
   });
 }
 
-function drawMessages(steps, x, y) {
+function drawMessages(steps, x, y, width) {
   return steps.map((step, index) => {
     const here = [x(step.actor), y(index)];
+    // One that crosses other lanes curves, so that it cannot lie along a shorter one.
+    const bend = ({ step: sent }) => {
+      const across = here[0] - x(steps[sent].actor);
+      return Math.abs(across) > 1.5 * width ? 22 * Math.sign(across) : 0;
+    };
     const heard = (step.hears ?? []).filter((message) => steps[message.step].actor !== step.actor);
     return [
       heard.map((message) =>
-        arrow([x(steps[message.step].actor), y(message.step)], here, message.label, 6),
+        arrow(
+          [x(steps[message.step].actor), y(message.step)],
+          here,
+          message.label,
+          6,
+          bend(message),
+        ),
       ),
       (step.tells ?? []).map((message) =>
         arrow(here, [x(message.actor), y(index)], message.label, 3),
@@ -148,7 +159,7 @@ export function showRun(parent, { trace: steps, loop_start: loopStart }) {
       html(
         "div",
         { class: "words" },
-        index === loopStart && html("b", {}, "(repeats for ever from here) "),
+        step && index === loopStart && html("b", {}, "(repeats for ever from here) "),
         words,
       ),
     );
@@ -182,7 +193,7 @@ export function showRun(parent, { trace: steps, loop_start: loopStart }) {
         {},
         lanes.map((lane) => line("lifeline", x(lane), heads.offsetHeight, x(lane), bottom)),
         drawSpans(steps, x, y, (time) => byTime.get(time)),
-        drawMessages(steps, x, y),
+        drawMessages(steps, x, y, width),
         steps.map((step, index) =>
           svg("circle", { class: "dot", cx: x(step.actor), cy: y(index), r: 5 }),
         ),

@@ -195,7 +195,7 @@ export function showTimeline(parent, history, anomaly) {
     ),
   );
   parent.append(scopes, picture, detail, html("p", { class: "faint" }, history.extent));
-  const views = [["All operations", history.operations, 12]];
+  const views = [[history.extent ? "Nearby operations" : "All operations", history.operations, 12]];
   if (anomaly?.related.length > 0)
     views.unshift(["The same keys", anomaly.related.map((index) => history.operations[index]), 8]);
   if (anomaly) views.unshift(["Only the violation", [...involved.keys()], 0]);

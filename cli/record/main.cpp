@@ -136,6 +136,7 @@ int run(int argc, char** argv) {
     options.pauses.push_back(pause_from(pause, options.two_phase));
 
   options.interrupt = &interrupted;
+  std::signal(SIGPIPE, [](int) {});
   for (const int signal : {SIGINT, SIGTERM, SIGHUP})
     std::signal(signal, [](int) { interrupted = true; });
   const auto [outcomes, recovered] = request.recover ? recover(options) : record(options);

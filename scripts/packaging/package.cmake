@@ -13,7 +13,7 @@ foreach(header ${headers})
   set(copy ${include_dir}/tsafe/${name})
   cmake_path(GET copy PARENT_PATH folder)
   file(MAKE_DIRECTORY ${folder})
-  add_custom_command(OUTPUT ${copy} DEPENDS ${PROJECT_SOURCE_DIR}/${header} COMMENT "" VERBATIM
+  add_custom_command(OUTPUT ${copy} DEPENDS ${PROJECT_SOURCE_DIR}/${header} VERBATIM
                      COMMAND sed -E [[s,^#include "(cli/public/)?(.*)",#include <tsafe/\2>,]]
                              ${PROJECT_SOURCE_DIR}/${header} > ${copy})
   list(APPEND copies ${copy})

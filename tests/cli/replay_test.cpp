@@ -44,6 +44,13 @@ TEST(Replay, FindsTheUnloggedSteps) {
   EXPECT_THAT(ran.out, HasSubstr("found by search: announce, begin, lock, receive-vote, vote"));
 }
 
+TEST(Replay, PressesOnThroughManyUnloggedSteps) {
+  EXPECT_EQ(replay(header(R"(,"options":{"participants":12,"crashes":1})") + event(0, "commit"),
+                   "--time-limit 60")
+                .code,
+            0);
+}
+
 TEST(Replay, NamesTheFirstEventThatItCannotExplain) {
   const Ran ran = replay(header() + event(1, "prepare") + event(0, "commit") + event(2, "prepare"));
   EXPECT_EQ(ran.code, 1);
@@ -120,6 +127,14 @@ TEST(Replay, BadInputNamesItsCause) {
   EXPECT_THAT(replay(R"({"tsafe_trace":2})").err, HasSubstr("cannot read its version"));
   EXPECT_THAT(replay(header(R"(,"options":{"shards":2})") + kPrepares).err,
               HasSubstr("unknown option"));
+  EXPECT_THAT(replay(header() + kPrepares + header()).err,
+              HasSubstr("log:4: this is a second header"));
+  EXPECT_THAT(
+      replay(header() + kPrepares + event(0, "commit", R"(,"options":{"participants":1})")).err,
+      HasSubstr("log:4: only the first event"));
+  EXPECT_THAT(replay(header(R"(,"logged":["prepared"])") + event(0, "commit")).err,
+              HasSubstr("'logged' has 'prepared'"));
+  EXPECT_THAT(replay(header() + event(0, "comit")).out, HasSubstr("does not seem to have: comit"));
   EXPECT_EQ(replay(header()).code, 3);
   EXPECT_EQ(
       replay(header(R"(,"options":{"participants":30})") + event(1, "nothing"), "--time-limit 0.2")

@@ -15,11 +15,17 @@ namespace {
 using namespace std::chrono_literals;
 
 // libpq's messages quote a DSN that it cannot parse, and the host, port and database of one that it
-// can. In a URI, those take in a part of a password that has a bare '@' or '/'.
+// can. Those take in a password after an empty value, or in a URI a part of one that has a bare '@'
+// or '/'.
 bool is_safe_to_quote(const std::string& dsn) {
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> parsed(
       PQconninfoParse(dsn.c_str(), nullptr), PQconninfoFree);
   if (!parsed) return false;
+  for (const PQconninfoOption* option = parsed.get(); option->keyword != nullptr; ++option) {
+    const std::string value = absl::AsciiStrToLower(option->val == nullptr ? "" : option->val);
+    const auto has = [&](const char* part) { return value.find(part) != std::string::npos; };
+    if (*option->dispchar != '*' && (has("password=") || has("pwd=") || has("://"))) return false;
+  }
   if (!dsn.starts_with("postgres://") && !dsn.starts_with("postgresql://")) return true;
   const std::size_t at = dsn.substr(0, dsn.find('?')).rfind('@');
   return at == std::string::npos || dsn.find_first_of("@/", dsn.find("//") + 2) == at;
@@ -32,11 +38,11 @@ void Connection::Closer::operator()(pg_conn* connection) const { PQfinish(connec
 Connection::Connection(const Options& options, std::size_t server)
     : options_(options), server_(server) {
   if (is_safe_to_quote(options.dsns[server])) return;
-  throw InputError(
-      fmt::format("the --dsn of {} is malformed. Write 'host=H port=P dbname=D user=U', or "
-                  "postgresql://U@H:P/D "
-                  "with any '@' or '/' in a password percent-encoded",
-                  name()));
+  throw InputError(fmt::format(
+      "the --dsn of {} is malformed. Write 'host=H port=P dbname=D user=U' with no empty value, or "
+      "postgresql://U@H:P/D "
+      "with any '@' or '/' in a password percent-encoded",
+      name()));
 }
 
 std::string Connection::name() const { return fmt::format("server {}", server_ + 1); }

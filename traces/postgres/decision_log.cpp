@@ -1,6 +1,5 @@
 #include "traces/postgres/decision_log.h"
 
-#include <absl/strings/numbers.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
@@ -8,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <random>
+#include <sstream>
 
 #include "traces/input_error.h"
 #include "traces/write_fully.h"
@@ -61,9 +61,15 @@ void DecisionLog::read(std::size_t servers) {
     throw InputError(
         fmt::format("{}: its run had {} servers; give the same --dsn options", path_, had));
   prefix_ = prefix_for(run);
-  // A last line that was cut off was never acted on.
-  for (std::string line; std::getline(in, line) && !in.eof();) {
-    if (std::int64_t number = 0; absl::SimpleAtoi(line, &number)) committed_.insert(number);
+  // A decision that was cut off before its full stop was never acted on.
+  for (std::string line; std::getline(in, line);) {
+    std::istringstream words(line);
+    std::string word;
+    std::int64_t number = 0;
+    words >> word >> number;
+    if (word == "commit" && line.ends_with('.')) committed_.insert(number);
+    if (word == "created") tables_.insert(number);
+    if (word == "dropping") tables_.erase(number);
   }
 }
 
@@ -76,7 +82,7 @@ void DecisionLog::append(const std::string& line) {
 }
 
 void DecisionLog::commit(std::int64_t number) {
-  append(fmt::format("{}\n", number));
+  append(fmt::format("commit {}.\n", number));
   const std::scoped_lock lock(mutex_);
   committed_.insert(number);
 }
@@ -84,6 +90,11 @@ void DecisionLog::commit(std::int64_t number) {
 bool DecisionLog::committed(std::int64_t number) {
   const std::scoped_lock lock(mutex_);
   return committed_.contains(number);
+}
+
+void DecisionLog::note_table(std::size_t server, bool exists) {
+  exists ? void(tables_.insert(server)) : void(tables_.erase(server));
+  append(fmt::format("\n{} {}\n", exists ? "created" : "dropping", server));
 }
 
 void DecisionLog::remove() const { std::filesystem::remove(path_); }

@@ -10,7 +10,7 @@
 
 namespace tsafe::postgres {
 
-// Throws InputError or std::system_error. Any thread may use it.
+// Throws InputError or std::system_error. Any thread may decide.
 class DecisionLog {
  public:
   enum class Mode { Create, Recover };
@@ -26,6 +26,9 @@ class DecisionLog {
   // On disk when it returns.
   void commit(std::int64_t number);
   [[nodiscard]] bool committed(std::int64_t number);
+  // Whether the server must have the run's table. That tells recovery that it has the right server.
+  void note_table(std::size_t server, bool exists);
+  [[nodiscard]] bool has_table(std::size_t server) const { return tables_.contains(server); }
   void remove() const;
 
  private:
@@ -38,6 +41,7 @@ class DecisionLog {
   std::string prefix_;
   std::mutex mutex_;
   std::set<std::int64_t> committed_;
+  std::set<std::size_t> tables_;
 };
 
 }  // namespace tsafe::postgres

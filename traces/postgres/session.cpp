@@ -53,9 +53,20 @@ std::size_t clean_up(const Options& options, DecisionLog& decisions, Coordinator
       bool reached = false;
       try {
         server.await(true);
+        const std::string table = Workload(options, decisions.prefix()).table(at);
+        if (decisions.has_table(at) &&
+            server.run(fmt::format("SELECT to_regclass('{}')", table)).at(0).empty())
+          throw InputError(
+              server.name() +
+              " does not have the run's table; give the same --dsn options, in the same order");
         reached = true;
         recovered += coordinator.recover(server);
-        server.run("DROP TABLE IF EXISTS " + Workload(options, decisions.prefix()).table(at));
+        // A full disk must not keep the table from going.
+        try {
+          decisions.note_table(at, false);
+        } catch (const std::system_error&) {
+        }
+        server.run("DROP TABLE IF EXISTS " + table);
         break;
       } catch (const InputError& error) {
         if (reached && tries < kCleanUpTries) continue;
@@ -79,9 +90,11 @@ class Session {
   Session(const Options& options, DecisionLog& decisions, Coordinator& coordinator)
       : options_(options),
         workload_(options, decisions.prefix()),
+        decisions_(decisions),
         coordinator_(coordinator),
         recorder_(options.history),
-        shared_{options, workload_, coordinator, recorder_, [this](auto... at) { reach(at...); }},
+        shared_{options, workload_, coordinator, recorder_,
+                [this](auto... at) { guarded([&] { reach(at...); }); }},
         pauses_(options.pauses),
         extra_(options.transactions) {}
 
@@ -90,6 +103,8 @@ class Session {
       Connection server(options_, at);
       server.open();
       server.run(workload_.creation(at));
+      decisions_.note_table(at, true);
+      server.run(workload_.filling(at));
     }
     {
       std::vector<std::jthread> recoverers;
@@ -186,6 +201,7 @@ class Session {
 
   const Options& options_;
   Workload workload_;
+  DecisionLog& decisions_;
   Coordinator& coordinator_;
   Recorder recorder_;
   Client::Shared shared_;

@@ -32,13 +32,15 @@ std::string Workload::table(std::size_t server) const {
 }
 
 std::string Workload::creation(std::size_t server) const {
-  return fmt::format(
-      "CREATE TABLE {0} (key bigint PRIMARY KEY, value {1}); "
-      "INSERT INTO {0} (key) SELECT generate_series({2}, {3}, {4})",
-      table(server),
-      options_.bank ? fmt::format("bigint DEFAULT {} CHECK (value >= 0)", kOpeningBalance)
-                    : "bigint[] DEFAULT '{}'",
-      server, rows() - 1, options_.dsns.size());
+  return fmt::format("CREATE TABLE {} (key bigint PRIMARY KEY, value {})", table(server),
+                     options_.bank
+                         ? fmt::format("bigint DEFAULT {} CHECK (value >= 0)", kOpeningBalance)
+                         : "bigint[] DEFAULT '{}'");
+}
+
+std::string Workload::filling(std::size_t server) const {
+  return fmt::format("INSERT INTO {} (key) SELECT generate_series({}, {}, {})", table(server),
+                     server, rows() - 1, options_.dsns.size());
 }
 
 Steps Workload::draw(std::int64_t number) const {

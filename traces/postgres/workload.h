@@ -29,8 +29,9 @@ class Workload {
     return step.key % options_.dsns.size();
   }
   [[nodiscard]] std::string table(std::size_t server) const;
-  // Every row exists from the start, since a missing one could not be locked.
   [[nodiscard]] std::string creation(std::size_t server) const;
+  // Every row exists from the start, since a missing one could not be locked.
+  [[nodiscard]] std::string filling(std::size_t server) const;
 
   [[nodiscard]] Steps draw(std::int64_t number) const;
   // A transaction that would see whether these steps' writes have happened.

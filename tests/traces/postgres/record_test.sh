@@ -39,10 +39,12 @@ expect 0 ' 0 failed, [1-9]' record -o h --transactions 60 --clients 1 --commit o
   require_only_others "An interrupt"
   expect 2 'command of --pause' record -o h --pause 'prepared:20:false'
   require_only_others "A failed command"
+  expect 0 '2pc explains' "$tsafe" replay h.events
 
   expect 137 '' record -o h --pause 'half-committed:20:kill -KILL $PPID'
   [[ $(leftovers) != "$others" ]] || fail "a killed recorder should leave something to recover"
   expect 2 'with --recover' record -o h
+  expect 2 'same order' "$tsafe" record postgres "${dsns[@]:2}" "${dsns[@]:0:2}" -o h --recover
   expect 0 'recovery: [1-9]' record -o h --recover
   expect 0 strict-serializable "$tsafe" check h
   require_only_others "Recovery"
@@ -56,10 +58,12 @@ require_only_others "A server that stayed down"
 expect 2 'no transaction came' record -o h --transactions 5 --pause decided:50
 expect 2 max_prepared_transactions record -o h --clients 64
 expect 2 'No such file' record -o missing/h --decision-log decisions
+expect 2 'Broken pipe' record -o >(head -n 1 >/dev/null) --decision-log decisions --events-out events
 require_only_others "Bad options"
 
 port=$(<"$CLUSTER/1/port")
 for dsn in "host=127.0.0.1 port=$port user=tsafe password=secret" "host=127.0.0.1 password=a secret" \
+  "host=127.0.0.1 port=$port dbname= password=secret" "host=127.0.0.1 port=$port;password=secret" \
   "postgresql://tsafe:a@secret@127.0.0.1:$port/postgres" "postgresql://tsafe:secret/a@127.0.0.1:$port/postgres" \
   "postgresql://tsafe:secret%zz@127.0.0.1:$port/postgres"; do
   expect 2 'server 1' "$tsafe" record postgres -o h --dsn "$dsn"
