@@ -224,7 +224,10 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
     command.footer(text);
   };
   const auto of_model = [&](const char* command, const char* options, const char* spanner_options) {
-    return fmt::format("{} {} {}", command, is_built_in ? "spanner" : models[0].name,
+    return fmt::format("{} {} {}", command,
+                       is_built_in      ? "spanner"
+                       : models.empty() ? "MODEL"
+                                        : models[0].name,
                        is_built_in ? spanner_options : options);
   };
   give_examples(

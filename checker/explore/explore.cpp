@@ -43,7 +43,7 @@ class Explorer {
 
   Exploration run() {
     within_budget([&] {
-      vet(blueprint_, budget_);
+      vet(blueprint_);
       check();
     });
     conclude();

@@ -44,7 +44,7 @@ class Simulator {
   Simulation run() {
     progress_.start("simulating", "run");
     result_.stop = stop_in([&] {
-      vet(blueprint_, budget_);
+      vet(blueprint_);
       while (result_.runs < options_.runs && !failed_) take_batch();
     });
     if (failed_) {

@@ -27,11 +27,10 @@ std::vector<State> behaviour_in(Walker& walker, const State& state) {
 
 }  // namespace
 
-void vet(const Blueprint& blueprint, const Budget& budget) {
+void vet(const Blueprint& blueprint) {
   Walker walker(blueprint);
   std::vector<std::pair<State, std::vector<State>>> visited;
   for (int run = 0; run < kRuns; ++run) {
-    budget.check();
     Sampler sampler(walker, run);
     State state = walker.instance().initial_state();
     for (int step = 0; step < kLongestRun; ++step) {

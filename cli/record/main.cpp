@@ -127,7 +127,7 @@ int run(int argc, char** argv) {
   if (options.events.empty()) options.events = options.history + ".events";
   if (options.decisions.empty()) options.decisions = options.history + ".decisions";
   const auto place = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    return std::filesystem::absolute(path).lexically_normal();
   };
   if (std::set{place(options.history), place(options.events), place(options.decisions)}.size() < 3)
     throw InputError("the history, the event log and the decision log need a file each");
