@@ -55,7 +55,7 @@ compiles() { # MEMBERS
   echo "#include <tsafe/main.h>
     using namespace tsafe; struct M : Model { $1 };
     int main(int argc, char** argv) { return tsafe::main<M>(argc, argv); }" |
-    c++ -std=c++20 -fsyntax-only -I "$prefix/include" -x c++ - 2>&1 | grep -m 1 error
+    c++ -std=c++20 -fsyntax-only -fmax-errors=1 -I "$prefix/include" -x c++ -
 }
 named='static constexpr auto kName = "m";'
 expect 1 'give it a public name' compiles 'void steps() override {}'
