@@ -20,6 +20,7 @@ add_compile_options($<$<CONFIG:>:-O2>)
 # Aggregates rely on their members' defaults, which GCC reports as missing initialisers.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TSAFE_WERROR}>:-Werror>)
 
+include(GNUInstallDirs)
 find_package(absl REQUIRED)
 find_package(Boost REQUIRED COMPONENTS iostreams)
 find_package(CLI11 REQUIRED)
@@ -46,12 +47,25 @@ target_link_libraries(tsafe_traces PRIVATE absl::flat_hash_map absl::flat_hash_s
                       absl::time Boost::iostreams fmt::fmt simdjson::simdjson TBB::tbb zstd)
 
 tsafe_library(tsafe_checker checker)
-target_link_libraries(tsafe_checker PUBLIC tsafe_traces PRIVATE TBB::tbb)
+target_link_libraries(tsafe_checker PUBLIC tsafe_traces PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 
 tsafe_library(tsafe_explore checker/explore)
 target_link_libraries(tsafe_explore PUBLIC tsafe_checker)
 target_include_directories(tsafe_explore SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(tsafe_explore PRIVATE absl::flat_hash_map absl::flat_hash_set absl::strings Boost::headers fmt::fmt TBB::tbb)
+target_link_libraries(tsafe_explore PRIVATE absl::flat_hash_map absl::flat_hash_set absl::strings
+                      Boost::headers fmt::fmt TBB::tbb zstd)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(checker/explore/ranks.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "TSAFE_MPI_PLUGIN=\"libtsafe_mpi.so\";TSAFE_BIN_TO_LIB=\"${bin_to_lib}\"")
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  add_library(tsafe_mpi MODULE checker/explore/mpi/transport.cpp)
+  target_include_directories(tsafe_mpi PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(tsafe_mpi PRIVATE MPI::MPI_CXX)
+  add_dependencies(tsafe_explore tsafe_mpi)
+endif()
 
 tsafe_library(tsafe_history checker/history checker/history/transactions checker/history/workloads)
 target_link_libraries(tsafe_history PUBLIC tsafe_checker

@@ -29,7 +29,7 @@ int exit_code(Verdict verdict) {
 
 bool colour_wanted() {
   const char* const no_colour = std::getenv("NO_COLOR");
-  return no_colour == nullptr || *no_colour == 0;
+  return isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == 0);
 }
 
 // It is a program of its own, so that no other command waits for libpq to load.
@@ -64,6 +64,15 @@ Ending ending_of(const Request& request, const Context& context) {
       request.command);
 }
 
+// Rank 0 hears of every error, and alone reports and gives the exit code.
+int assist(const Request& request) {
+  if (const auto* const command = std::get_if<ExploreModel>(&request.command)) {
+    Progress progress;
+    explored(*command, Budget(request.limits), progress);
+  }
+  return 0;
+}
+
 class Session {
  public:
   Session(const Request& request, const Catalogue& catalogue, std::ostream& out, std::ostream& err)
@@ -72,7 +81,7 @@ class Session {
         out_(out),
         err_(err),
         output_(request.output),
-        palette_{&out == &std::cout && isatty(STDOUT_FILENO) != 0 && colour_wanted()} {}
+        palette_{output_.colour} {}
 
   // Reports are written after an error too, so that an old one cannot be taken for this run's.
   int run() {
@@ -81,7 +90,8 @@ class Session {
         refuse_to_overwrite(input, report);
     }
     const int code = attempt(catalogue_.program, [&] {
-      return std::visit([this](const auto& command) { return handle(command); }, request_.command);
+      return std::visit([this](const auto& command) { return this->handle(command); },
+                        request_.command);
     });
     if (!output_.html.empty())
       write_to(output_.html, out_, [&](std::ostream& to) { write_html(endings_, to); });
@@ -213,13 +223,22 @@ class Session {
 
 int run(const std::vector<std::string>& arguments, const Catalogue& catalogue, std::ostream& out,
         std::ostream& err) {
+  std::unique_ptr<Transport> transport;
   try {
-    Request request = parse(arguments, catalogue);
+    if (std::ranges::count(arguments, "--distributed") != 0) transport = join_mpi();
+    Request request;
+    Ranks(transport.get()).together([&] { request = parse(arguments, catalogue); });
     request.limits.interrupt = &catch_interrupts();
+    // mpirun gives each rank a terminal, wherever the output goes.
+    request.output.colour = &out == &std::cout && !transport && colour_wanted();
+    if (auto* const explore = std::get_if<ExploreModel>(&request.command))
+      explore->options.transport = transport.get();
+    if (transport && transport->rank() != 0) return assist(request);
     const int code = Session(request, catalogue, out, err).run();
     if (!out.flush()) throw InputError("cannot write to standard output");
     return code;
   } catch (const std::exception& error) {
+    if (transport && transport->rank() != 0) return 0;
     err << printable(fmt::format("{}: {}\n", catalogue.program, message_of(error)));
     return kBadInput;
   }

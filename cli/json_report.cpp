@@ -55,6 +55,9 @@ Json object_of(const Exploration& result) {
   for (const PropertyResult& property : result.properties) {
     object["properties"].push_back(object_of(property));
   }
+  if (result.coarse) object["coarse"] = true;
+  if (result.ranks > 1)
+    object.update({{"ranks", result.ranks}, {"exchanged_bytes", result.exchanged_bytes}});
   if (result.liveness_states != 0) object["liveness_states"] = result.liveness_states;
   if (result.stop) object["stopped_by"] = name_of(*result.stop);
   if (!result.bound.empty()) object["bound"] = result.bound;

@@ -130,10 +130,16 @@ void replay_runs(const ModelType& model, const Context& context, Replay& replay)
 
 }  // namespace
 
-Ending run(const ExploreModel& command, const Context& context) {
+Exploration explored(const ExploreModel& command, const Budget& budget, Progress& progress) {
+  if (command.distributed && command.options.transport == nullptr)
+    throw InputError(
+        "--distributed works only on the command line, as `explore ... --distributed`");
   if (!command.history_out.empty()) require_clients(command.blueprint);
-  const Exploration result =
-      explore(command.blueprint, command.options, context.budget, context.progress);
+  return explore(command.blueprint, command.options, budget, progress);
+}
+
+Ending run(const ExploreModel& command, const Context& context) {
+  const Exploration result = explored(command, context.budget, context.progress);
   Ending ending = ending_of(result, context);
   if (any(result.properties, [](const PropertyResult& property) { return property.skipped; }))
     ending.caveat = "safety only";

@@ -96,7 +96,27 @@ void add_search_options(CLI::App& command, Request& request, ExploreModel& explo
   command.add_flag_callback(
       "--no-forgetting", [&] { reductions.forgetting = false; },
       "Keep values that nothing will read again");
+  command.add_flag_callback(
+      "--no-coarsening", [&] { explore.options.coarsening = false; },
+      "For safety too, search the model itself and not its coarse form");
+  command.add_flag_callback(
+      "--no-compression", [&] { explore.options.compression = false; }, "Store each state whole");
 
+  CheckpointOptions& checkpoint = explore.options.checkpoint;
+  CLI::Option* const folder =
+      command
+          .add_option("--checkpoint", checkpoint.folder,
+                      "Save the search in this folder as it goes")
+          ->type_name("DIR")
+          ->check([](const std::string& name) { return name.empty() ? "name a folder" : ""; });
+  command.add_option("--checkpoint-every", checkpoint.seconds, "By default, 60")
+      ->type_name("SECONDS")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->needs(folder);
+  command.add_flag("--resume", checkpoint.resume, "Go on from the checkpoint, if there is one yet")
+      ->needs(folder);
+  command.add_flag("--distributed", explore.distributed,
+                   "Share the states among the processes that mpirun starts");
   command.add_flag("--actions", request.output.actions, "Show how often each action fired");
 }
 

@@ -17,6 +17,7 @@ namespace tsafe::cli {
 struct Output {
   bool json = false;
   bool quiet = false;
+  bool colour = false;
   bool changes = false;
   bool actions = false;
   std::string html;
@@ -40,6 +41,7 @@ struct ModelCommand {
 
 struct ExploreModel : ModelCommand {
   ExploreOptions options;
+  bool distributed = false;
 };
 
 struct SimulateModel : ModelCommand {

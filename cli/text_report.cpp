@@ -56,7 +56,7 @@ std::string actions_of(const Exploration& result, const Output& output) {
     if (fired == 0) idle.push_back(action);
   }
   if (output.actions) return aligned(table) + "\n";
-  if (!result.complete || idle.empty()) return "";
+  if (!result.complete || result.coarse || idle.empty()) return "";
   return fmt::format("Actions that never fired: {}.\n\n", fmt::join(idle, ", "));
 }
 
@@ -64,11 +64,13 @@ std::string summary(const Exploration& result, const Palette& palette) {
   std::string line =
       fmt::format("{}: {}{}, {}, depth {}, {:.2f} s",
                   palette.paint(result.verdict, std::string(name_of(result.verdict))),
-                  counted(result.states, "state"), result.symmetry ? " up to symmetry" : "",
+                  counted(result.states, result.coarse ? "coarse state" : "state"),
+                  result.symmetry ? " up to symmetry" : "",
                   counted(result.transitions, "transition"), result.depth, result.seconds);
   if (result.symmetry && result.liveness_states != 0) {
     line += fmt::format("; {} for liveness", counted(result.liveness_states, "state"));
   }
+  if (result.ranks > 1) line += fmt::format("; on {} ranks", result.ranks);
   if (result.stop) line += fmt::format("; ended by the {}", name_of(*result.stop));
   if (any(result.properties, std::mem_fn(&PropertyResult::skipped))) line += "; safety only";
   if (!result.bound.empty()) line += "; bounded, not exhaustive: " + result.bound;

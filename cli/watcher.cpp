@@ -19,6 +19,7 @@ std::atomic<bool> interrupted = false;
 
 const std::atomic<bool>& catch_interrupts() {
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = true; });
+  std::signal(SIGXFSZ, SIG_IGN);  // The write then fails, as on a full disk.
   return interrupted;
 }
 

@@ -10,4 +10,7 @@ gtest_discover_tests(tsafe_tests DISCOVERY_MODE PRE_TEST)
 
 add_test(NAME claims COMMAND tsafe suite ${PROJECT_SOURCE_DIR}/models/claims.toml)
 add_test(NAME process COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/process_test.sh $<TARGET_FILE:tsafe>)
+if(TARGET tsafe_mpi)
+  add_test(NAME mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/mpi_test.sh $<TARGET_FILE:tsafe>)
+endif()
 add_test(NAME examples COMMAND lease_test)

@@ -21,6 +21,7 @@ namespace tsafe {
 struct Settings {
   std::map<std::string, std::string> options;
   std::set<std::string> bugs;
+  bool coarse = false;
 };
 
 struct OptionInfo {
@@ -111,6 +112,7 @@ struct Declarations {
   const Cell* clock = nullptr;
   std::string bound;  // Why the model covers only some runs, if so.
   std::function<void()> forget;
+  bool has_coarse_form = false;
   std::vector<Client> clients;
 
   // The array element under construction.

@@ -1,10 +1,12 @@
 #include "checker/explore/explore.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "checker/explore/audit.h"
+#include "checker/explore/chance.h"
 #include "checker/explore/liveness.h"
 #include "checker/explore/narrator.h"
 #include "checker/explore/path.h"
@@ -14,8 +16,16 @@
 namespace tsafe {
 namespace {
 
+// A search of this many states is over before a short cut could pay.
+constexpr std::uint64_t kFewStates = 20'000;
+
 Blueprint without_symmetry(Blueprint blueprint) {
   blueprint.reductions.symmetry = false;
+  return blueprint;
+}
+
+Blueprint coarse_form_of(Blueprint blueprint) {
+  blueprint.settings.coarse = true;
   return blueprint;
 }
 
@@ -28,10 +38,11 @@ void tell(const Blueprint& blueprint, const Path& path, int property, PropertyRe
 class Explorer {
  public:
   Explorer(const Blueprint& blueprint, const ExploreOptions& options, const Budget& budget,
-           Progress& progress)
+           Ranks& ranks, Progress& progress)
       : blueprint_(blueprint),
         options_(options),
         budget_(budget),
+        ranks_(ranks),
         progress_(progress),
         team_(blueprint, budget),
         model_(team_.instance().declarations()),
@@ -42,10 +53,13 @@ class Explorer {
   }
 
   Exploration run() {
+    if (ranks_.size() > 1) require_one_identity();
     within_budget([&] {
       vet(blueprint_);
       check();
     });
+    result_.ranks = ranks_.size();
+    result_.exchanged_bytes = ranks_.sum(ranks_.bytes_sent());
     conclude();
     return result_;
   }
@@ -95,7 +109,42 @@ class Explorer {
   }
 
   void within_budget(const std::function<void()>& work) {
-    if (const auto stop = stop_in(work)) result_.stop = stop;
+    if (const auto stop = stop_in([&] { ranks_.together(work); })) result_.stop = stop;
+  }
+
+  [[nodiscard]] Identity identity() const {
+    std::vector<std::string> words{result_.model};
+    const auto add_if = [&](bool wanted, const char* word) {
+      if (wanted) words.emplace_back(word);
+    };
+    for (const OptionInfo& option : result_.options)
+      words.push_back(fmt::format("--{} {}", option.name, option.value));
+    for (const std::string& bug : result_.bugs) words.push_back("--bug " + bug);
+    for (const std::string& name : std::set(options_.properties.begin(), options_.properties.end()))
+      words.push_back("--property " + name);
+    add_if(options_.safety_only, "--safety-only");
+    add_if(options_.keep_going, "--keep-going");
+    add_if(!blueprint_.reductions.symmetry, "--no-symmetry");
+    add_if(!blueprint_.reductions.forgetting, "--no-forgetting");
+    add_if(!options_.coarsening, "--no-coarsening");
+    if (ranks_.size() > 1) words.push_back(fmt::format("on {} ranks", ranks_.size()));
+    return Identity(fmt::to_string(fmt::join(words, " ")));
+  }
+
+  void require_one_identity() {
+    const Identity own = identity();
+    Packet ours{options_.checkpoint.folder.empty() ? 0U : 1U};
+    put(ours, own.build + own.run);
+    if (any(ranks_.gather(ours), [&](const Packet& theirs) { return theirs != ours; }))
+      throw InputError(
+          "the ranks differ; each needs the same build of the program, and the same arguments");
+  }
+
+  SearchPlan plan(const char* name, std::vector<int> watched, bool for_liveness) {
+    SearchPlan plan{std::move(watched), options_.compression && !for_liveness};
+    if (!options_.checkpoint.folder.empty())
+      plan.checkpoint = std::make_unique<Checkpoint>(options_.checkpoint, name, identity(), ranks_);
+    return plan;
   }
 
   // Liveness is judged without symmetry: renaming nodes along a loop would hide which of them is
@@ -103,18 +152,23 @@ class Explorer {
   void check() {
     std::vector<int> watched = undecided(PropertyKind::Always);
     for (const int number : undecided(PropertyKind::Reachable)) watched.push_back(number);
-    const bool liveness = !undecided(PropertyKind::Liveness).empty();
+    const bool liveness = !undecided(PropertyKind::Liveness).empty() && ranks_.size() == 1;
+    for_undecided(PropertyKind::Liveness, [&](int /*number*/, PropertyResult& result) {
+      if (!liveness)
+        result.reason = "several ranks cannot decide liveness; add --safety-only, or use one";
+    });
     const auto goes_on = [&] {
       return liveness && !result_.stop && (options_.keep_going || !any_is(Verdict::Violation));
     };
     {
-      Search search(team_, watched, liveness && !result_.symmetry, progress_);
-      check_safety(search, watched, liveness && !result_.symmetry);
-      if (goes_on() && !result_.symmetry) return check_liveness(team_, search);
+      const bool serves_both = liveness && !result_.symmetry;
+      Search search(team_, ranks_, plan("safety", watched, serves_both), progress_);
+      check_safety(search, watched, serves_both);
+      if (goes_on() && serves_both) return check_liveness(team_, search);
     }
     if (!goes_on()) return;
     Team team(without_symmetry(blueprint_), budget_);
-    Search search(team, {}, true, progress_);
+    Search search(team, ranks_, plan("liveness", {}, true), progress_);
     progress_.phase = "searching without symmetry, for liveness";
     while (!search.complete()) search.advance();
     check_liveness(team, search);
@@ -135,21 +189,37 @@ class Explorer {
 
   void check_safety(Search& search, const std::vector<int>& watched, bool needs_all_states) {
     const std::vector<int> invariants = undecided(PropertyKind::Always);
+    const std::vector<int> sought = undecided(PropertyKind::Reachable);
     const auto found = [&](int number) { return search.finding(number).has_value(); };
     const auto settled = [&] {
-      return any(invariants, found) &&
-             (!options_.keep_going || (!needs_all_states && all(watched, found)));
+      return search.complete() ||
+             (any(invariants, found) &&
+              (!options_.keep_going || (!needs_all_states && all(watched, found))));
     };
     progress_.start("searching", "state");
+    std::map<int, int> by_chance;
+    const auto reached = [&](int number) { return found(number) || by_chance.contains(number); };
     within_budget([&] {
-      while (!search.complete() && !settled()) search.advance();
+      const auto search_until = [&](const std::function<bool()>& enough) {
+        while (!settled() && !enough()) search.advance();
+        return !search.complete() && !any(invariants, found);
+      };
+      // Only the model itself can show that something is reachable.
+      if (may_coarsen() && search_until([&] { return search.state_count() > kFewStates; })) {
+        std::vector<int> unmet = sought;
+        std::erase_if(unmet, found);
+        by_chance = reach_by_chance(blueprint_, unmet, budget_);
+        if (search_until([&] { return all(sought, reached); }) && coarse_form_settles(invariants))
+          return;
+      }
+      search_until([] { return false; });
     });
-    record_counts(search);
+    if (!result_.coarse) record_counts(search);
 
     for_undecided(PropertyKind::Reachable, [&](int number, PropertyResult& result) {
-      if (found(number)) {
+      if (reached(number)) {
         result.verdict = Verdict::Ok;
-        result.depth = search.finding(number)->depth;
+        result.depth = found(number) ? search.finding(number)->depth : by_chance[number];
       } else if (result_.complete) {
         result.reason = "no run reaches it";
       }
@@ -165,10 +235,35 @@ class Explorer {
       });
     });
     if (!result_.complete) return;
-    audit(blueprint_, budget_);
+    audit(result_.coarse ? coarse_form_of(blueprint_) : blueprint_, budget_);
     for_undecided(PropertyKind::Always, [&](int number, PropertyResult& result) {
       if (!found(number)) result.verdict = Verdict::Ok;
     });
+  }
+
+  // A bug is there to be found, which the coarse form would only delay. A bounded search is there
+  // to check the reductions.
+  bool may_coarsen() {
+    return options_.coarsening && model_.has_coarse_form && result_.bugs.empty() &&
+           model_.bound.empty() && undecided(PropertyKind::Liveness).empty();
+  }
+
+  // False if it violates an invariant, which proves nothing of the model itself.
+  bool coarse_form_settles(const std::vector<int>& invariants) {
+    Team team(coarse_form_of(blueprint_), budget_);
+    if (names_of(team.instance().declarations().properties) != names_of(model_.properties))
+      model_error("its coarse form declares other properties");
+    vet(coarse_form_of(blueprint_));
+    Search search(team, ranks_, plan("coarse", invariants, false), progress_);
+    const auto found = [&](int number) { return search.finding(number).has_value(); };
+    progress_.phase = "searching the coarse form";
+    within_budget([&] {
+      while (!search.complete() && !any(invariants, found)) search.advance();
+    });
+    progress_.phase = "searching";
+    result_.coarse = result_.stop || !any(invariants, found);
+    if (result_.coarse) record_counts(search);
+    return result_.coarse;
   }
 
   void record_counts(Search& search) {
@@ -201,6 +296,7 @@ class Explorer {
   const Blueprint& blueprint_;
   const ExploreOptions& options_;
   const Budget& budget_;
+  Ranks& ranks_;
   Progress& progress_;
   Team team_;
   const Declarations& model_;
@@ -218,14 +314,18 @@ Setup setup_of(const Blueprint& blueprint, const Declarations& model) {
 
 void validate(const Blueprint& blueprint, const ExploreOptions& options) {
   const Budget budget;
+  Ranks alone;
   Progress progress;
-  const Explorer explorer(blueprint, options, budget, progress);
+  const Explorer explorer(blueprint, options, budget, alone, progress);
 }
 
 Exploration explore(const Blueprint& blueprint, const ExploreOptions& options, const Budget& budget,
                     Progress& progress) {
   Exploration result;
-  budget.with_threads([&] { result = Explorer(blueprint, options, budget, progress).run(); });
+  Ranks ranks(options.transport);
+  budget.with_threads([&] {
+    ranks.together([&] { result = Explorer(blueprint, options, budget, ranks, progress).run(); });
+  });
   return result;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "checker/budget.h"
+#include "checker/explore/checkpoint.h"
 #include "checker/explore/walker.h"
 #include "checker/progress.h"
 #include "checker/verdict.h"
@@ -19,6 +20,10 @@ struct ExploreOptions {
   std::vector<std::string> properties;  // Empty for all that apply.
   bool safety_only = false;
   bool keep_going = false;  // After a violation, until every property is decided.
+  bool coarsening = true;   // Try the model's coarse form, if only safety is asked.
+  bool compression = true;
+  CheckpointOptions checkpoint;
+  Transport* transport = nullptr;  // To the other ranks, which must make the same call.
 };
 
 struct PropertyResult : PropertyInfo {
@@ -46,12 +51,15 @@ struct Exploration : Setup {
   bool complete = false;  // Every reachable state was visited.
   std::string bound;      // Why the model covers only some runs, if so.
   bool symmetry = false;
+  bool coarse = false;  // The counts are of the model's coarse form.
 
   std::uint64_t states = 0;
   std::uint64_t transitions = 0;
   std::uint64_t liveness_states = 0;  // Of the search without symmetry that liveness needs.
   int depth = 0;
   std::map<std::string, std::uint64_t> firings;  // By action.
+  std::size_t ranks = 1;
+  std::uint64_t exchanged_bytes = 0;
   double seconds = 0;
 
   [[nodiscard]] bool exhaustive() const { return complete && bound.empty(); }

@@ -69,4 +69,9 @@ bool bug(const char* name, const char* meaning) {
 
 bool any_bug() { return !declaring().settings.bugs.empty(); }
 
+bool coarsened() {
+  declaring().has_coarse_form = true;
+  return declaring().settings.coarse;
+}
+
 }  // namespace tsafe

@@ -30,4 +30,8 @@ bool bug(const char* name, const char* meaning);
 // For a reduction whose argument holds only of the correct protocol.
 bool any_bug();
 
+// Whether to be the coarse form of the model: one with fewer states, which violates every `always`
+// property that the model does, and perhaps more. Only a pass of it counts for anything.
+bool coarsened();
+
 }  // namespace tsafe

@@ -1,6 +1,7 @@
 // A state is a fixed number of words, and each variable a field in one of them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -44,11 +45,13 @@ inline bool same_words(const Word* a, const Word* b, std::size_t width) {
   return difference == 0;
 }
 
+inline constexpr std::array<Word, 2> kMixers{0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93};
+
 // A bijection that spreads every input bit over the high bits, and maps only 0 to 0.
 constexpr Word scramble(Word word) {
-  word *= 0x9E3779B97F4A7C15;
+  word *= kMixers[0];
   word ^= word >> 32;
-  return word * 0xD6E8FEB86659FD93;
+  return word * kMixers[1];
 }
 
 }  // namespace tsafe

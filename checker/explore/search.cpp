@@ -8,25 +8,49 @@ namespace {
 
 // Successors are inserted about this many at a time, so that their cache misses overlap.
 constexpr std::size_t kBatchStates = 512;
+// About this many words of states are expanded between two exchanges, or saved in one record.
+constexpr std::size_t kRoundWords = 1 << 16;
 
-void keep_least(State& least, const Word* state, std::size_t width) {
-  if (least.empty() ||
-      std::lexicographical_compare(state, state + width, least.begin(), least.end())) {
-    least.assign(state, state + width);
+void keep_least(State& least, std::span<const Word> state) {
+  if (!state.empty() && (least.empty() || std::ranges::lexicographical_compare(state, least)))
+    least.assign(state.begin(), state.end());
+}
+
+// Removes the first blocks, and returns them.
+std::span<const Block> take_round(std::span<const Block>& blocks, std::size_t width) {
+  const std::size_t count =
+      std::min(blocks.size(), 1 + kRoundWords / width / StateSet::kBlockStates);
+  return std::exchange(blocks, blocks.subspan(count)).first(count);
+}
+
+// Returns the note's milestones.
+Word read_note(const Packet& note, Firings& firings) {
+  Unpacker unpacker(note);
+  const Word milestones = unpacker.word();
+  while (!unpacker.done()) {
+    const auto action = unpacker.sequence<std::string>();
+    firings[action] += unpacker.word();
   }
+  return milestones;
 }
 
 }  // namespace
 
-Search::Search(Team& team, std::vector<int> watched, bool findable, Progress& progress)
+Search::Search(Team& team, Ranks& ranks, SearchPlan plan, Progress& progress)
     : team_(team),
+      ranks_(ranks),
       progress_(progress),
+      plan_(std::move(plan)),
       width_(team.instance().width()),
-      states_(width_, team.instance().bits(), findable),
+      initial_(team.instance().representative(team.instance().initial_state())),
+      codec_(team.instance(), plan_.compact),
+      states_(codec_.code_width(), codec_.tag_bits()),
       workers_(team.size()),
-      watched_(std::move(watched)),
       findings_(team.instance().declarations().properties.size()) {
-  for (Worker& worker : workers_) worker.findings.resize(findings_.size());
+  for (Worker& worker : workers_) {
+    worker.findings.resize(findings_.size());
+    worker.outbox.emplace(ranks, initial_);
+  }
 }
 
 std::span<const Block> Search::level(int depth) const {
@@ -35,39 +59,63 @@ std::span<const Block> Search::level(int depth) const {
 }
 
 void Search::advance() {
-  try {
-    depth() < 0 ? insert_initial_state() : expand_level();
-  } catch (...) {
-    for (std::size_t member = 0; member < members_used_; ++member)
-      team_.instance(member).stepper().abandon();
-    close_level();
-    throw;
-  }
+  Checkpoint* const checkpoint = plan_.checkpoint.get();
+  const bool is_new = checkpoint != nullptr && !checkpoint->has_next_level();
+  const std::size_t watched = plan_.watched.size();
+  std::optional<Stop> stop = stop_in([&] { ranks_.together([&] { find_level(); }); });
+  for (std::size_t member = 0; stop && member < members_used_; ++member)
+    team_.instance(member).stepper().abandon();
   close_level();
-}
-
-void Search::insert_initial_state() {
-  Instance& instance = team_.instance();
-  Worker& worker = workers_[0];
-  const State initial = instance.representative(instance.initial_state());
-  states_.make_room(team_.budget());
-  worker.space = states_.reserve();
-  states_.sift(initial, worker.batch);
-  states_.insert(worker.batch, worker.space);
-  judge(worker, instance, {0, 1});
-}
-
-void Search::expand_level() {
-  const std::span<const Block> frontier = level(depth());
-  members_used_ = std::max(members_used_, std::min(frontier.size(), team_.size()));
-  next_block_ = 0;
-  for (;;) {
-    team_.run(frontier.size(), [&](std::size_t member) {
-      work(workers_[member], team_.instance(member), frontier);
-    });
-    if (!needs_room_.exchange(false)) return;
-    states_.make_room(team_.budget());
+  complete_ = complete_ && !stop;
+  if (is_new) {
+    if (!stop) stop = stop_in([&] { ranks_.together([&] { save_level(); }); });
+    // A finding may be the end of this search.
+    if (stop || complete_ || plan_.watched.size() < watched || checkpoint->due())
+      checkpoint->commit();
   }
+  if (stop) throw Stop(*stop);
+  discard_old_levels();
+}
+
+void Search::find_level() {
+  if (plan_.checkpoint && plan_.checkpoint->has_next_level()) {
+    const Packet note = plan_.checkpoint->restore_level([&](Packet& states) { take_in(states); });
+    earlier_firings_.clear();
+    earlier_milestones_ = read_note(note, earlier_firings_);
+    return;
+  }
+  if (depth() < 0) {
+    State initial = initial_;
+    return take_in(workers_[0].outbox->sort_out(initial));
+  }
+  std::span<const Block> frontier = level(depth());
+  if (ranks_.size() == 1) return expand(frontier);
+  do {
+    expand(take_round(frontier, width_));
+    std::vector<Packet> outgoing(ranks_.size());
+    for (Worker& worker : workers_) worker.outbox->empty_into(outgoing);
+    for (const Packet& states : ranks_.exchange(std::move(outgoing))) take_in(states);
+  } while (ranks_.sum(frontier.size()) != 0);
+}
+
+void Search::expand(std::span<const Block> frontier) {
+  next_block_ = 0;
+  absorb(frontier.size(), [&](Worker& worker, Instance& instance) {
+    Block& todo = worker.unexpanded;
+    if (todo.size() == 0) {
+      if (worker.claimed.empty()) worker.claimed = claim(frontier);
+      if (worker.claimed.empty()) return false;
+      todo = worker.claimed.front();
+      worker.claimed = worker.claimed.subspan(1);
+    }
+    Stepper& stepper = instance.stepper();
+    stepper.clear();
+    while (todo.size() != 0 && stepper.successors().size() < kBatchStates * width_)
+      instance.expand(codec_.decode(states_[todo.begin++], worker.hand));
+    instance.canonicalise(stepper.successors());
+    worker.unsifted = worker.outbox->sort_out(stepper.successors());
+    return true;
+  });
 }
 
 // States that were found together share successors, so a thread takes a long run of them and finds
@@ -79,40 +127,52 @@ std::span<const Block> Search::claim(std::span<const Block> frontier) {
   return frontier.subspan(begin, std::min(size, frontier.size() - begin));
 }
 
-// Returns early, with its place kept in `worker`, when the set must grow.
-void Search::work(Worker& worker, Instance& instance, std::span<const Block> frontier) {
-  Stepper& stepper = instance.stepper();
-  Block& todo = worker.unexpanded;
-  for (int batches = 0; insert_successors(worker, instance); ++batches) {
-    if (batches % 16 == 0) team_.budget().check();
-    if (todo.size() == 0) {
-      if (worker.claimed.empty()) worker.claimed = claim(frontier);
-      if (worker.claimed.empty()) return;
-      todo = worker.claimed.front();
-      worker.claimed = worker.claimed.subspan(1);
-    }
-    while (todo.size() != 0 && stepper.successors().size() < kBatchStates * width_) {
-      instance.expand(states_[todo.begin++]);
-    }
-    instance.canonicalise(stepper.successors());
-    states_.sift(stepper.successors(), worker.batch);
-  }
-  needs_room_ = true;
+void Search::take_in(std::span<const Word> states) {
+  const std::size_t batch = kBatchStates * width_;
+  std::atomic<std::size_t> next = 0;
+  absorb(1 + states.size() / batch, [&](Worker& worker, Instance& /*instance*/) {
+    const std::size_t begin = std::min(states.size(), next.fetch_add(batch));
+    worker.unsifted = states.subspan(begin, std::min(batch, states.size() - begin));
+    return !worker.unsifted.empty();
+  });
 }
 
-bool Search::insert_successors(Worker& worker, Instance& instance) {
+// When a set must grow, all threads leave off, with their places kept in their workers.
+void Search::absorb(std::size_t members, const Source& source) {
+  members_used_ = std::max(members_used_, std::min(members, team_.size()));
+  for (;;) {
+    team_.run(members, [&](std::size_t member) {
+      Worker& worker = workers_[member];
+      Instance& instance = team_.instance(member);
+      for (int batches = 0; insert_unsifted(worker, instance); ++batches) {
+        if (batches % 16 == 0 && depth() >= 0) team_.budget().check();
+        if (!source(worker, instance)) return;
+      }
+      needs_room_ = true;
+    });
+    if (!needs_room_.exchange(false)) return;
+    codec_.make_room(team_.budget());
+    states_.make_room(team_.budget());
+  }
+}
+
+bool Search::insert_unsifted(Worker& worker, Instance& instance) {
+  if (!worker.unsifted.empty()) {
+    const auto codes = codec_.encode(worker.unsifted, worker.hand);
+    if (!codes) return false;
+    states_.sift(*codes, worker.batch);
+    worker.unsifted = {};
+  }
   while (!worker.batch.done()) {
     if (worker.space.size() == 0) {
       worker.space = states_.reserve();
       if (worker.space.size() == 0) return false;
-      progress_.done.store(states_.index_limit(), std::memory_order_relaxed);
+      progress_.done.store(states_.index_limit() * ranks_.size(), std::memory_order_relaxed);
     }
     const StateIndex first_fresh = worker.space.begin;
-    states_.insert(worker.batch, worker.space);
+    states_.insert(worker.batch, worker.space, std::min<int>(depth() + 1, states_.last_tag()));
     judge(worker, instance, {first_fresh, worker.space.begin});
   }
-  instance.stepper().clear();
-
   return true;
 }
 
@@ -124,73 +184,139 @@ void Search::judge(Worker& worker, Instance& instance, Block fresh) {
   } else {
     worker.found.push_back(fresh);
   }
-  for (const int number : watched_) {
-    const Property& property = instance.declarations().properties[number];
-    if (!property.test) continue;
-    const bool sought = property.kind == PropertyKind::Reachable;
-    for (StateIndex index = fresh.begin; index < fresh.end; ++index) {
-      instance.load(states_[index]);
-      if (property.test() == sought) keep_least(worker.findings[number], states_[index], width_);
+  const std::vector<Property>& properties = instance.declarations().properties;
+  for (StateIndex index = fresh.begin; index < fresh.end; ++index) {
+    const Word* const state = codec_.decode(states_[index], worker.hand);
+    instance.load(state);
+    for (const int number : plan_.watched) {
+      const Property& property = properties[number];
+      if (property.test && property.test() == (property.kind == PropertyKind::Reachable))
+        keep_least(worker.findings[number], {state, width_});
     }
   }
 }
 
 void Search::close_level() {
+  Word count = 0;
+  Word milestones = earlier_milestones_;
   for (std::size_t member = 0; member < members_used_; ++member) {
-    Worker& worker = workers_[member];
-    for (const Block block : std::exchange(worker.found, {})) {
+    for (const Block block : std::exchange(workers_[member].found, {})) {
       blocks_.push_back(block);
-      state_count_ += block.size();
+      count += block.size();
     }
-    for (const int number : watched_) {
-      const State& state = worker.findings[number];
-      const bool reached = (team_.instance(member).stepper().milestones >> number & 1) != 0;
-      if (state.empty() && !reached) continue;
-      if (!findings_[number]) findings_[number] = {.depth = depth() + 1};
-      if (!state.empty()) keep_least(findings_[number]->state, state.data(), width_);
-    }
+    milestones |= team_.instance(member).stepper().milestones;
   }
   level_ends_.push_back(blocks_.size());
-  std::erase_if(watched_, [&](int number) { return findings_[number].has_value(); });
+  Packet ours{count, milestones};
+  for (const int number : plan_.watched) {
+    State least;
+    for (const Worker& worker : workers_) keep_least(least, worker.findings[number]);
+    put(ours, least);
+  }
+
+  const std::uint64_t count_before = state_count_;
+  for (const Packet& packet : ranks_.gather(ours)) {
+    Unpacker theirs(packet);
+    state_count_ += theirs.word();
+    const Word reached = theirs.word();
+    for (const int number : plan_.watched) {
+      const auto state = theirs.sequence<State>();
+      if (state.empty() && (reached >> number & 1) == 0) continue;
+      if (!findings_[number]) findings_[number] = {.depth = depth()};
+      keep_least(findings_[number]->state, state);
+    }
+  }
+  complete_ = state_count_ == count_before;
+  std::erase_if(plan_.watched, [&](int number) { return findings_[number].has_value(); });
   progress_.done = state_count_;
   progress_.depth = depth();
 }
 
-std::map<std::string, std::uint64_t> Search::firings() {
-  std::map<std::string, std::uint64_t> firings;
+// A state's tag is its depth, as far as tags go, so the table can give these levels back.
+void Search::discard_old_levels() {
+  if (!plan_.compact || depth() > states_.last_tag() || level(depth()).empty()) return;
+  if (states_.discard_below(std::ranges::min(level(depth()), {}, &Block::begin).begin))
+    first_kept_level_ = depth();
+}
+
+// What this rank's steps have done, which the states alone do not show.
+Packet Search::note() {
+  Packet note{earlier_milestones_};
+  const auto add = [&](std::string_view action, std::uint64_t fired) {
+    put(note, action);
+    note.push_back(fired);
+  };
+  for (const auto& [action, fired] : earlier_firings_) add(action, fired);
   for (std::size_t member = 0; member < members_used_; ++member) {
-    for (const auto& [action, fired] : team_.instance(member).stepper().tallies()) {
-      if (action != nullptr) firings[action] += fired;
+    const Stepper& stepper = team_.instance(member).stepper();
+    note[0] |= stepper.milestones;
+    for (const auto& [action, fired] : stepper.tallies()) {
+      if (action != nullptr) add(action, fired);
     }
   }
+  return note;
+}
+
+Firings Search::firings() {
+  Firings firings;
+  for (const Packet& theirs : ranks_.gather(note())) read_note(theirs, firings);
   return firings;
+}
+
+void Search::save_level() {
+  std::vector<std::span<const Block>> rounds;
+  for (std::span<const Block> rest = level(depth()); !rest.empty();)
+    rounds.push_back(take_round(rest, width_));
+  team_.share(rounds.size(), [&](std::size_t member, std::size_t round) {
+    Packet states;
+    for (const Block block : rounds[round]) {
+      for (StateIndex index = block.begin; index < block.end; ++index) {
+        const Word* const state = codec_.decode(states_[index], workers_[member].hand);
+        states.insert(states.end(), state, state + width_);
+      }
+    }
+    plan_.checkpoint->add_states(states);
+  });
+  plan_.checkpoint->end_level(note());
+}
+
+State Search::least_parent(const State& child, int depth) {
+  std::vector<State> parents(team_.size());
+  const auto look_among = [&](std::size_t member, std::span<const Word> codes) {
+    Instance& instance = team_.instance(member);
+    for (std::size_t at = 0; at < codes.size(); at += codec_.code_width()) {
+      const Word* const state = codec_.decode(&codes[at], workers_[member].hand);
+      instance.stepper().clear();
+      instance.expand(state);
+      const std::span<Word> successors = instance.stepper().successors();
+      instance.canonicalise(successors);
+      for (std::size_t i = 0; i < successors.size(); i += width_) {
+        if (same_words(&successors[i], child.data(), width_))
+          keep_least(parents[member], {state, width_});
+      }
+    }
+  };
+  if (depth < first_kept_level_) {
+    team_.share(states_.sections(), [&](std::size_t member, std::size_t section) {
+      look_among(member, states_.tagged(depth, section));
+    });
+  } else {
+    const std::span<const Block> blocks = level(depth);
+    team_.share(blocks.size(), [&](std::size_t member, std::size_t block) {
+      look_among(member, {states_[blocks[block].begin], states_[blocks[block].end]});
+    });
+  }
+  State least;
+  for (const State& parent : parents) keep_least(least, parent);
+  for (const State& parent : ranks_.gather(least)) keep_least(least, parent);
+  if (least.empty()) model_error("the model's steps depend on more than its variables");
+  return least;
 }
 
 std::vector<State> Search::path_to(const Finding& finding) {
   std::vector<State> path(finding.depth + 1);
   path.back() = finding.state;
-  for (int at = finding.depth - 1; at >= 0; --at) {
-    std::vector<State> parents(team_.size());
-    const std::span<const Block> blocks = level(at);
-    team_.share(blocks.size(), [&](std::size_t member, std::size_t block) {
-      Instance& instance = team_.instance(member);
-      for (StateIndex index = blocks[block].begin; index < blocks[block].end; ++index) {
-        instance.stepper().clear();
-        instance.expand(states_[index]);
-        const std::span<Word> successors = instance.stepper().successors();
-        instance.canonicalise(successors);
-        for (std::size_t i = 0; i < successors.size(); i += width_) {
-          if (same_words(&successors[i], path[at + 1].data(), width_)) {
-            keep_least(parents[member], states_[index], width_);
-          }
-        }
-      }
-    });
-    for (const State& parent : parents) {
-      if (!parent.empty()) keep_least(path[at], parent.data(), width_);
-    }
-    if (path[at].empty()) model_error("the model's steps depend on more than its variables");
-  }
+  for (int at = finding.depth - 1; at >= 0; --at) path[at] = least_parent(path[at + 1], at);
   return path;
 }
 

@@ -1,16 +1,20 @@
 // Breadth-first search, a level at a time. Threads race to insert states, so the order within a
-// level varies, but nothing that the search reports depends on that order.
+// level varies, but nothing that the search reports depends on that order. Nor does it depend on
+// where states come from: an expansion here, another rank, or a checkpoint.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "checker/explore/state_set.h"
+#include "checker/explore/checkpoint.h"
+#include "checker/explore/codec.h"
+#include "checker/explore/outbox.h"
 #include "checker/explore/team.h"
 #include "checker/progress.h"
 
@@ -22,12 +26,21 @@ struct Finding {
   State state;  // The least such state at that depth. Empty for a milestone.
 };
 
+// How often each action has fired.
+using Firings = std::map<std::string, std::uint64_t>;
+
+struct SearchPlan {
+  std::vector<int> watched;  // The numbers of properties.
+  bool compact = true;       // Then there are no states() to ask.
+  std::unique_ptr<Checkpoint> checkpoint;
+};
+
+// Counts and findings are those of all ranks.
 class Search {
  public:
-  // Watches the properties with these numbers.
-  Search(Team& team, std::vector<int> watched, bool findable, Progress& progress);
+  Search(Team& team, Ranks& ranks, SearchPlan plan, Progress& progress);
 
-  [[nodiscard]] bool complete() const { return depth() >= 0 && level(depth()).empty(); }
+  [[nodiscard]] bool complete() const { return complete_; }
   // Finds the states of the next level. After a Stop, the findings and counts still hold.
   void advance();
 
@@ -40,8 +53,8 @@ class Search {
 
   [[nodiscard]] int depth() const { return static_cast<int>(level_ends_.size()) - 1; }
   [[nodiscard]] std::uint64_t state_count() const { return state_count_; }
-  // By action. Ask before path_to(), which fires them again.
-  std::map<std::string, std::uint64_t> firings();
+  // Ask before path_to(), which fires them again.
+  Firings firings();
 
   [[nodiscard]] const StateSet& states() const { return states_; }
   // All states, level after level.
@@ -51,32 +64,52 @@ class Search {
   struct alignas(64) Worker {
     std::span<const Block> claimed;
     Block unexpanded;
+    std::optional<Outbox> outbox;
+    std::span<const Word> unsifted;
+    Codec::Hand hand;
+    Batch batch;
     Block space;
-    Batch batch;  // Of the successors in the instance's stepper.
     std::vector<Block> found;
     std::vector<State> findings;  // By property.
   };
+  // Gives a worker its next unsifted states. False if none are left.
+  using Source = std::function<bool(Worker&, Instance&)>;
 
   [[nodiscard]] std::span<const Block> level(int depth) const;
-  void insert_initial_state();
-  void expand_level();
+  void find_level();
+  void expand(std::span<const Block> frontier);
   std::span<const Block> claim(std::span<const Block> frontier);
-  void work(Worker& worker, Instance& instance, std::span<const Block> frontier);
-  bool insert_successors(Worker& worker, Instance& instance);
+  void take_in(std::span<const Word> states);
+  void absorb(std::size_t members, const Source& source);
+  bool insert_unsifted(Worker& worker, Instance& instance);
   void judge(Worker& worker, Instance& instance, Block fresh);
   void close_level();
+  void discard_old_levels();
+
+  Packet note();
+  void save_level();
+  State least_parent(const State& child, int depth);
 
   Team& team_;
+  Ranks& ranks_;
   Progress& progress_;
+  SearchPlan plan_;  // Watches only what is not found yet.
   std::size_t width_;
+  State initial_;
+  Codec codec_;
   StateSet states_;
   std::vector<Worker> workers_;
-  std::vector<int> watched_;  // Those not found yet.
   std::vector<std::optional<Finding>> findings_;
 
   std::vector<Block> blocks_;
   std::vector<std::size_t> level_ends_;
+  int first_kept_level_ = 0;  // The states of those before it are in the table alone.
   std::uint64_t state_count_ = 0;
+  bool complete_ = false;
+
+  // Of the levels that were restored.
+  Word earlier_milestones_ = 0;
+  Firings earlier_firings_;
 
   std::size_t members_used_ = 1;
   std::atomic<bool> needs_room_ = false;

@@ -2,15 +2,16 @@
 //
 // States lie end to end in the order of their discovery, which also makes them the search's queue.
 // A lock-free table finds them, by linear probing from the start of a cache line. A slot holds the
-// high half of a state's hash and its index; or, when states fit a word and nobody needs their
-// indices, the scrambled state itself, which saves a cache miss. Either way the slot's high bits
-// give its home, so the table doubles in one sweep that reads no state and frees the old pages as
-// it goes.
+// high half of a state's hash and its index. In a direct set it holds the scrambled state itself
+// and a tag, which saves a cache miss and lets the queue's old part go. Either way the slot's high
+// bits give its home, so the table grows in one sweep that reads no state and frees the old pages
+// as it goes.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -69,9 +70,13 @@ class StateSet {
  public:
   static constexpr StateIndex kBlockStates = 256;
 
-  // `findable` enables find().
-  StateSet(std::size_t width, std::size_t bits, bool findable);
+  using Tag = std::uint8_t;
 
+  // With `tag_bits` it is direct. Its states are then single words, and one more than any of them
+  // fits in the other bits.
+  explicit StateSet(std::size_t width, std::optional<int> tag_bits = {});
+
+  [[nodiscard]] Tag last_tag() const { return tags_; }
   [[nodiscard]] const Word* operator[](StateIndex index) const {
     return states_.data() + std::size_t{index} * width_;
   }
@@ -81,7 +86,7 @@ class StateSet {
   // No state has this index or a higher one. A few lower ones are unused too.
   [[nodiscard]] StateIndex index_limit() const { return reserved_; }
 
-  // Any number of threads may call these four at once.
+  // Any number of threads may call the next six at once.
 
   // Fills the batch with those of the states that may be new. They must outlive it.
   void sift(std::span<const Word> states, Batch& batch) const;
@@ -89,12 +94,25 @@ class StateSet {
   Block reserve();
   // Moves the batch's new states into the front of `space`, and shrinks that, until either is
   // used up.
-  void insert(Batch& batch, Block& space);
-  // Appends the indices of states that are in the set.
-  void find(std::span<const Word> states, Batch& batch, std::vector<StateIndex>& indices) const;
+  void insert(Batch& batch, Block& space, Tag tag);
 
-  // Not while another thread uses the set. Throws a Stop when the budget allows no more states.
+  // Unless direct. Appends the indices of states that are in the set.
+  void find(std::span<const Word> states, Batch& batch, std::vector<StateIndex>& indices) const;
+  // Unless direct. Gives each state's index, and inserts those that are new. False if it must be
+  // called again after make_room().
+  bool intern(std::span<const Word> states, Batch& batch, Block& space,
+              std::vector<StateIndex>& indices);
+
+  // If direct. The states with this tag in one of the table's sections.
+  [[nodiscard]] std::vector<Word> tagged(Tag tag, std::size_t section) const;
+  [[nodiscard]] std::size_t sections() const;
+
+  // The rest are not for while another thread uses the set.
+
+  // Throws a Stop when the budget allows no more states.
   void make_room(const Budget& budget);
+  // If direct. Gives back the memory of states below this index, unless it is too little to matter.
+  bool discard_below(StateIndex index);
 
  private:
   [[nodiscard]] std::size_t home(Word key) const;
@@ -103,14 +121,14 @@ class StateSet {
   void find_candidates(Batch& batch) const;
   [[nodiscard]] bool holds(Word slot, Word key, const Word* state) const;
   template <bool Direct>
-  void insert_as(Batch& batch, Block& space);
-  void double_table(const Budget& budget);
+  StateIndex insert_one(const Word* state, Word key, Block& space, Tag tag);
+  void grow_table(std::size_t size, const Budget& budget);
 
   std::size_t width_;
   bool direct_;
+  Word tags_;  // The bits of a slot that hold one.
   Pages states_;
   Pages slots_;
-  int home_shift_;
   StateIndex capacity_ = 0;
   alignas(64) std::atomic<StateIndex> reserved_ = 0;
 };

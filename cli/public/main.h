@@ -45,7 +45,7 @@ void add_to(cli::Catalogue& catalogue) {
                   "a model derives from Model; a specification has kFunctions, State, `static "
                   "State initial(Value)` and `static bool apply(State&, const Operation&)`");
   } else {
-    constexpr bool kOrdered = requires(typename Part::State state) { state < state; };
+    constexpr bool kOrdered = requires(typename Part::State a, typename Part::State b) { a < b; };
     static_assert(kOrdered,
                   "a specification's State must be ordered: add `auto operator<=>(const State&) "
                   "const = default;`");

@@ -28,7 +28,7 @@ struct Cluster {
 
   struct Site {
     Site(Participant self, const Cluster& cluster, Shape shape)
-        : log(self, cluster.followers, cluster.transactions, shape.records_each),
+        : log(self, cluster.followers, cluster.transactions, shape.records_each, cluster.coarse),
           locks(cluster.transactions, kTheKey),
           vote("vote", cluster.transactions) {}
 
@@ -64,7 +64,7 @@ struct Cluster {
       : followers(option("replicas", "Of the coordinator, and of each participant", 1,
                          {1, shape.most_replicas}) -
                   1),
-        coordinator("coordinator", followers, transactions, shape.records_each - 1),
+        coordinator("coordinator", followers, transactions, shape.records_each - 1, coarse),
         site("participant", participants, *this, shape) {}
 
   [[nodiscard]] const Group& group_of(Participant p) const {
@@ -142,6 +142,7 @@ struct Cluster {
       option("participants", "Nodes that every transaction writes to", 2, {1, 32})};
   All<Txn> transactions{option("transactions", "All of which conflict", 1, {1, 32})};
   All<Follower> followers;
+  bool coarse = followers.size() > 0 && coarsened();
   Faults faults{0};
   Network<Participant> network{participants};
 

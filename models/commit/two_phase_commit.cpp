@@ -29,8 +29,10 @@ class TwoPhaseCommit : public Model, Voting<Participant> {
 
     // After a restart, participants that are in doubt remind it of the transaction.
     const bool undecided = self.request.sent() && decision(t) == Entry::None;
-    for (const Participant p : participants) receive_vote_step(p, t, Vote::Yes, undecided);
-    step("commit", "coordinator", undecided && heard_all(t), [&] { decide(t, Entry::Commit); });
+    for (const Participant p : participants)
+      receive_vote_step(p, t, Vote::Yes, undecided && !coarse);
+    step("commit", "coordinator", undecided && (coarse ? all_voted(t) : heard_all(t)),
+         [&] { decide(t, Entry::Commit); });
     step("abort", "coordinator", undecided, [&] {
       seldom();
       const bool refused =
@@ -48,6 +50,11 @@ class TwoPhaseCommit : public Model, Voting<Participant> {
       log_decision(t, self.memory.unlogged);
       self.memory.reset();
     });
+  }
+
+  // A vote stays sent, so the coordinator can as well hear them all as it decides.
+  [[nodiscard]] bool all_voted(Txn t) const {
+    return all(participants, [&](Participant p) { return site[p].vote[t] == Vote::Yes; });
   }
 
   void decide(Txn t, Entry outcome) {

@@ -46,6 +46,8 @@ struct Voting : Cluster<Participant> {
       if (!locked) txn[t].request.receive("prepare");
       finish(p, t, Entry::Abort);
     });
+    // The coordinator may abort without it.
+    if (this->coarse) return;
     step("vote-no", p,
          self.serving() && durable == Entry::Abort && vote == Vote::None && !txn[t].abort.sent(),
          [&] {

@@ -17,8 +17,8 @@ struct Replica : Process {
 
 class Group {
  public:
-  Group(Actor name, All<Follower> followers, Range positions)
-      : name(name), leader(positions), follower("follower", followers, positions) {
+  Group(Actor name, All<Follower> followers, Range positions, bool coarse = false)
+      : name(name), coarse(coarse), leader(positions), follower("follower", followers, positions) {
     leading_ = true;
   }
 
@@ -53,6 +53,8 @@ class Group {
       leading_ = false;
       lose_memory();
     });
+    // Its death only prevents steps, which no `always` property minds.
+    if (coarse) return;
     for (const Follower f : follower.ids()) {
       follower[f].steps({name, f}, faults, followers_crash, [] {});
     }
@@ -86,6 +88,7 @@ class Group {
   }
 
   const Actor name;
+  const bool coarse;
   Replica leader;
   Array<Follower, Replica> follower;
 

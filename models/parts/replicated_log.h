@@ -12,8 +12,9 @@ namespace tsafe {
 template <class Txn>
 class ReplicatedLog {
  public:
-  ReplicatedLog(Actor name, All<Follower> followers, All<Txn> transactions, int records_each)
-      : log_(transactions, records_each), group_(name, followers, log_.positions()) {}
+  ReplicatedLog(Actor name, All<Follower> followers, All<Txn> transactions, int records_each,
+                bool coarse = false)
+      : log_(transactions, records_each), group_(name, followers, log_.positions(), coarse) {}
 
   [[nodiscard]] const Group& group() const { return group_; }
 
@@ -40,6 +41,7 @@ class ReplicatedLog {
         say("copies the {} of {}", log_[replica.prefix].entry, log_[replica.prefix].txn);
         receives(group_.leader.prefix, "record");
         replica.prefix += 1;
+        if (group_.coarse) spread_what_is_chosen();
       });
     }
     if (faults.crashes + faults.kills == 0) return;
@@ -57,6 +59,13 @@ class ReplicatedLog {
     while (!group_.majority([&](const Replica& replica) { return replica.prefix >= length; }))
       --length;
     return length;
+  }
+
+  // No successor can lose these records, so a replica that lacks them is only slower.
+  void spread_what_is_chosen() {
+    const int length = chosen();
+    for (const Follower f : group_.follower.ids())
+      group_.follower[f].prefix = std::max<int>(group_.follower[f].prefix, length);
   }
 
   // The longest of some live majority that includes the successor. Its higher ballot voids the

@@ -27,6 +27,11 @@ class TrueTime {
   // Ends the wait for `earliest > time`. Makes no step if it cannot end yet.
   void wait_past(Time time);
 
+  // For forget(), once nothing will call latest() or earliest() again.
+  void forget() {
+    if (!epsilon_) passed_.reset();
+  }
+
   // Any timestamp that true time has passed.
   [[nodiscard]] Time past() const { return choose_time(Time(), passed_); }
 

@@ -25,12 +25,17 @@ Clients::Clients(All<Writer> writers, All<Reader> readers, All<Key> keys)
       reader("reader", readers, writers, keys),
       known_("known", writers) {
   always("snapshot-read", "A read at t returns the newest version up to t, later commits included",
-         [this] { return reads_see_snapshots(); });
+         [this] { return all(reader.ids(), [&](Reader r) { return sees_snapshot(r); }); });
   always("no-fractured-read", "A reader that sees one write of a transaction misses no other",
-         [this] { return reads_are_whole(); });
+         [this] { return all(reader.ids(), [&](Reader r) { return sees_whole_writes(r); }); });
   always("external-consistency",
          "A transaction comes after every writer that was acknowledged or seen before it began",
-         [this] { return writers_follow_real_time() && readers_follow_real_time(); });
+         [this] {
+           return all(writer.ids(), [&](Writer w) { return follows_real_time(w); }) &&
+                  all(reader.ids(), [&](Reader r) {
+                    return all(reader[r].follows, [&](Writer w) { return comes_after(r, w); });
+                  });
+         });
   always("serializability",
          "A committed writer read the versions just below its timestamp, and versions never tie",
          [this] { return writers_are_serializable(); });
@@ -69,6 +74,31 @@ ClientRecord Clients::record_of(const Reads& client, Writer self) const {
   return record;
 }
 
+void Clients::forget_what_is_judged() {
+  const auto is_open = [&](Writer w) {
+    return !writer[w].committed() && writer[w].phase != WriterPhase::Aborted;
+  };
+  if (!any(writer.ids(), [&](Writer w) { return writer[w].phase == WriterPhase::Idle; }) &&
+      !any(reader.ids(), [&](Reader r) { return reader[r].idle(); }))
+    known_.reset();
+  for (const Writer w : writer.ids()) {
+    if (writer[w].committed() && follows_real_time(w)) writer[w].follows.reset();
+  }
+  for (const Reader r : reader.ids()) {
+    ReaderState& self = reader[r];
+    for (const Writer w : self.follows) {
+      if (!writer[w].writes.get().meets(self.unread) && comes_after(r, w)) self.follows -= w;
+    }
+    // With no commit to come, one that has finished becomes one that read at the origin.
+    if (self.idle() || !self.unread.empty() || !self.follows.empty() ||
+        any(writer.ids(), is_open) || !sees_snapshot(r) || !sees_whole_writes(r))
+      continue;
+    for (const Key key : self.reads) self.saw[key].reset();
+    self.reads = Key(0);
+    self.timestamp.reset();
+  }
+}
+
 Version<Writer> Clients::true_version(Key key, Time at) const {
   Snapshot<Writer> snapshot{at};
   for (const Writer w : writer.ids()) {
@@ -77,28 +107,24 @@ Version<Writer> Clients::true_version(Key key, Time at) const {
   return snapshot.newest;
 }
 
-bool Clients::reads_see_snapshots() const {
-  for (const Reader r : reader.ids()) {
-    for (const Key key : reader[r].answered()) {
-      const Version seen = version_by(reader[r].saw[key]);
-      const Version due = true_version(key, reader[r].timestamp);
-      if (seen.time == due.time) continue;
-      return broken("{} read {} at timestamp {} and got {}, but that snapshot holds {}.", r, key,
-                    reader[r].timestamp, seen, due);
-    }
+bool Clients::sees_snapshot(Reader r) const {
+  for (const Key key : reader[r].answered()) {
+    const Version seen = version_by(reader[r].saw[key]);
+    const Version due = true_version(key, reader[r].timestamp);
+    if (seen.time == due.time) continue;
+    return broken("{} read {} at timestamp {} and got {}, but that snapshot holds {}.", r, key,
+                  reader[r].timestamp, seen, due);
   }
   return true;
 }
 
-bool Clients::reads_are_whole() const {
-  for (const Reader r : reader.ids()) {
-    for (const Key key : reader[r].answered()) {
-      const Writer w = reader[r].saw[key];
-      if (!w) continue;
-      for (const Key other : reader[r].answered() & writer[w].writes) {
-        if (version_by(reader[r].saw[other]).time >= writer[w].timestamp) continue;
-        return broken("{} saw {}'s write of {}, but not its write of {}.", r, w, key, other);
-      }
+bool Clients::sees_whole_writes(Reader r) const {
+  for (const Key key : reader[r].answered()) {
+    const Writer w = reader[r].saw[key];
+    if (!w) continue;
+    for (const Key other : reader[r].answered() & writer[w].writes) {
+      if (version_by(reader[r].saw[other]).time >= writer[w].timestamp) continue;
+      return broken("{} saw {}'s write of {}, but not its write of {}.", r, w, key, other);
     }
   }
   return true;
@@ -111,28 +137,22 @@ std::string Clients::became_known(Writer w) const {
   return sentence("{} was {} at {}", w, by_client ? "acknowledged" : "seen", known);
 }
 
-bool Clients::writers_follow_real_time() const {
-  for (const Writer x : writer.ids()) {
-    if (!writer[x].committed()) continue;
-    for (const Writer w : writer[x].follows) {
-      if (writer[w].timestamp < writer[x].timestamp) continue;
-      return broken("{}, before {} began at {}, yet {}'s timestamp {} is not above {}'s {}.",
-                    became_known(w), x, when([&] { return writer[x].phase != WriterPhase::Idle; }),
-                    x, writer[x].timestamp, w, writer[w].timestamp);
-    }
+bool Clients::follows_real_time(Writer x) const {
+  if (!writer[x].committed()) return true;
+  for (const Writer w : writer[x].follows) {
+    if (writer[w].timestamp < writer[x].timestamp) continue;
+    return broken("{}, before {} began at {}, yet {}'s timestamp {} is not above {}'s {}.",
+                  became_known(w), x, when([&] { return writer[x].phase != WriterPhase::Idle; }), x,
+                  writer[x].timestamp, w, writer[w].timestamp);
   }
   return true;
 }
 
-bool Clients::readers_follow_real_time() const {
-  for (const Reader r : reader.ids()) {
-    for (const Writer w : reader[r].follows) {
-      for (const Key key : reader[r].answered() & writer[w].writes) {
-        if (version_by(reader[r].saw[key]).time >= writer[w].timestamp) continue;
-        return broken("{}, before {} began at {}, yet {} did not see its write of {}.",
-                      became_known(w), r, when([&] { return !reader[r].idle(); }), r, key);
-      }
-    }
+bool Clients::comes_after(Reader r, Writer w) const {
+  for (const Key key : reader[r].answered() & writer[w].writes) {
+    if (version_by(reader[r].saw[key]).time >= writer[w].timestamp) continue;
+    return broken("{}, before {} began at {}, yet {} did not see its write of {}.", became_known(w),
+                  r, when([&] { return !reader[r].idle(); }), r, key);
   }
   return true;
 }

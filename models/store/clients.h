@@ -67,14 +67,17 @@ class Clients {
     known_ |= w;
   }
 
+  // Clears what has passed the properties for good.
+  void forget_what_is_judged();
+
   Array<Writer, WriterState> writer;
   Array<Reader, ReaderState> reader;
 
  private:
-  [[nodiscard]] bool reads_see_snapshots() const;
-  [[nodiscard]] bool reads_are_whole() const;
-  [[nodiscard]] bool writers_follow_real_time() const;
-  [[nodiscard]] bool readers_follow_real_time() const;
+  [[nodiscard]] bool sees_snapshot(Reader r) const;
+  [[nodiscard]] bool sees_whole_writes(Reader r) const;
+  [[nodiscard]] bool follows_real_time(Writer x) const;
+  [[nodiscard]] bool comes_after(Reader r, Writer w) const;
   [[nodiscard]] bool writers_are_serializable() const;
 
   [[nodiscard]] Version<Writer> version_by(Writer w) const {

@@ -27,8 +27,26 @@ void Store::request_commit(Writer w) {
   self.phase = Committing;
   const Shard coordinator = choose(shards);
   require(takes_part(coordinator, w));
+  // Shards with as many keys each are alike, so the first writer may as well pick the first.
+  if (coarse && w.index() == 0 && keys.size() % shards.size() == 0)
+    require(coordinator.index() == 0);
   mail[w].request.send(coordinator);
   say("asks to commit a write of {}, with {} as coordinator", self.writes, coordinator);
+  if (coarse && shard[coordinator].group.leading()) receive_request(coordinator, w);
+}
+
+void Store::receive_request(Shard at, Writer w) {
+  say("receives {}'s request", w);
+  mail[w].request.receive();
+  shard[at].memory.writer[w].coordinating = true;
+  on_request(w);
+}
+
+// An abort that frees nothing can as well come later.
+bool Store::abort_matters(Writer w) const {
+  return clients.writer[w].committed() || any(shards, [&](Shard at) {
+           return status(at, w) != Entry::None || shard[at].memory.locks.holds_any(w);
+         });
 }
 
 // Rule 1.
@@ -134,25 +152,27 @@ void Store::coordinator_steps(Shard at, Writer w) {
   const LockRequest wanted = needs(at, w);
   const Entry known = status(at, w);
 
-  step("receive-request", at, known == Entry::None && !handling.coordinating, [&] {
-    say("receives {}'s request", w);
-    mail[w].request.receive();
-    handling.coordinating = true;
-    on_request(w);
-  });
+  step("receive-request", at, known == Entry::None && !handling.coordinating,
+       [&] { receive_request(at, w); });
 
   const bool has_locks = handling.coordinating && locked(at, w);
   const bool locking = handling.coordinating && !has_locks && reads_survived(at, w);
   if (locking) wound_steps(at, w, wanted);
-  step("lock", at, locking && locks.free_for(w, wanted), [&] {
+  const bool can_lock = locking && locks.free_for(w, wanted);
+  step("lock", at, can_lock && !locks_at_commit(), [&] {
     say("locks {} for {}", wanted.exclusive, w);
     locks.take(w, wanted);
   });
 
   const bool deciding = handling.coordinating && self.group.can_append();
-  step("commit", at, deciding && has_locks && all_voted(w) && has_timestamp(w),
-       [&] { commit(at, w); });
-  step("abort", at, deciding, [&] {
+  step("commit", at,
+       deciding && (has_locks || (can_lock && locks_at_commit())) && all_voted(w) &&
+           has_timestamp(w),
+       [&] {
+         if (!has_locks) locks.take(w, wanted);
+         commit(at, w);
+       });
+  step("abort", at, deciding && (!coarse || abort_matters(w)), [&] {
     seldom();
     say("times out, logs that {} aborts, and announces it", w);
     handling.coordinating = false;

@@ -12,6 +12,7 @@ class Spanner : public Store {
  public:
   Spanner() {
     forget([this] { forget_what_readers_no_longer_need(); });
+    if (coarse && decides_once()) forget([this] { forget_what_writers_no_longer_need(); });
   }
 
   void steps() override {
@@ -24,6 +25,7 @@ class Spanner : public Store {
         read_steps(at, r);
       }
     }
+    if (coarse) return;
     for (const Shard at : shards) follower_steps(at);
   }
 
@@ -89,6 +91,7 @@ class Spanner : public Store {
     if (no_commit_wait) return CommitWait::None;
     return ack_only_wait ? CommitWait::AnswerOnly : CommitWait::Full;
   }
+  [[nodiscard]] bool locks_at_commit() const override { return coarse; }
   void wait_out(Time timestamp) override { clock.wait_past(timestamp); }
   void on_commit_learned(Shard at, Time timestamp) override { raise_last(at, timestamp); }
 
@@ -122,8 +125,29 @@ class Spanner : public Store {
     if (!waiting_at(at, r)) return;
     const Group& group = shard[at].group;
     if (group.leading()) replica_read_steps(at, Follower(), r);
+    if (coarse) return lagging_read_steps(at, r);
     for (const Follower f : followers) {
       if (group.follower[f].up()) replica_read_steps(at, f, r);
+    }
+  }
+
+  // In the coarse form followers remember nothing: one applies any part of the log as it is read.
+  void lagging_read_steps(Shard at, Reader r) {
+    const Time t = clients.reader[r].timestamp;
+    for (int length = 0; followers.size() > 0 && length <= shard[at].log.length(); ++length) {
+      for (const int skipped : All<int>(log_holes && length >= 2 ? 2 : 1)) {
+        const Applied applied{length, skipped == 0 ? -1 : length - 2};
+        if (!own_clock && t > t_safe(safe_time(at, applied, r))) continue;
+        for (const Key key : shard[at].keys& clients.reader[r].unread) {
+          step("read-snapshot", at, true, [&] {
+            for (const int position : All<int>(length)) {
+              if (position != applied.hole) apply(at, position);
+            }
+            if (own_clock) clock.wait_past(t);
+            serve(r, key, applied);
+          });
+        }
+      }
     }
   }
 
@@ -161,7 +185,9 @@ class Spanner : public Store {
       promise.time = v;
       return v;
     };
-    step("promise", at, wanted && self.group.can_append(), [&] {
+    const bool adds_nothing =
+        coarse && wanted && !unprompted && reader.timestamp <= whole_log(at).t1;
+    step("promise", at, wanted && !adds_nothing && self.group.can_append(), [&] {
       const Time v = make(self.log.length());
       no_t3 ? extend_lease(at, v) : raise_last(at, v);
     });
@@ -169,7 +195,7 @@ class Spanner : public Store {
     if (!old) return;
     may("deposed-promise", {at, old}, wanted && self.group.follower[old].up(), [&] {
       say("still thinks that it leads");
-      make(self.group.follower[old].prefix);
+      make(coarse ? choose(self.log.length() + 1) : self.group.follower[old].prefix.get());
     });
   }
 
@@ -271,6 +297,10 @@ class Spanner : public Store {
 
   // Failover: rule 11.
 
+  [[nodiscard]] bool fails_over_at_once() const override {
+    return Store::fails_over_at_once() && !deposed_promise;
+  }
+
   void on_leader_lost(Shard at) override {
     if (unreduced) keeping[at].lease = choose_time(keeping[at].lease);
     keeping[at].last.reset();
@@ -297,16 +327,37 @@ class Spanner : public Store {
         keeping[at].promise[r].length.reset();
         keeping[at].promise[r].time.reset();
       }
-      if (will_be_read(at)) continue;
+      if (will_be_read(at) && !coarse) continue;
       for (const Follower f : followers) {
         shard[at].group.follower[f].prefix.reset();
         keeping[at].hole[f].reset();
       }
-      if (no_lease_wait) continue;
+      if (no_lease_wait || will_be_read(at)) continue;
       auto& log = shard[at].log;
       for (const int position : All<int>(log.length())) {
         if (log[position].entry == Entry::Prepare) log[position].time.reset();
       }
+    }
+  }
+
+  void forget_what_writers_no_longer_need() {
+    const auto will_stamp = [&](Shard at, Writer w) {
+      return !mail[w].request.sent() ||
+             (takes_part(at, w) && shard[at].log.last_entry(w) == Entry::None);
+    };
+    const auto will_sample = [&](Writer w) {
+      const Shard at = coordinator_of(w);
+      return !at || (will_stamp(at, w) &&
+                     !(shard[at].memory.writer[w].coordinating && fails_over_at_once()));
+    };
+    const bool reads_clock = any(writers, will_sample) ||
+                             any(readers, [&](Reader r) { return clients.reader[r].idle(); });
+    if (!reads_clock) clock.forget();
+    for (const Shard at : shards) {
+      if (any(writers, [&](Writer w) { return will_stamp(at, w); })) continue;
+      keeping[at].last.reset();
+      if (!reads_clock || (fails_over_at_once() && faults.crashes_left == 0))
+        keeping[at].lease.reset();
     }
   }
 

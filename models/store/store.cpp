@@ -7,7 +7,7 @@ namespace tsafe {
 
 Store::ShardState::ShardState(Shard self, const Store& store)
     : log(store.writers, 2),
-      group(self, store.followers, log.positions()),
+      group(self, store.followers, log.positions(), store.coarse),
       memory(store.writers, store.keys) {
   for (const Key key : store.keys) {
     if (store.shard_of(key) == self) keys = keys | key;
@@ -114,17 +114,32 @@ bool Store::will_be_read(Shard at) const {
 void Store::failover_steps(Shard at) {
   if (faults.crashes + faults.kills == 0) return;
   ShardState& self = shard[at];
+  if (fails_over_at_once()) {
+    return may("fail-over", at, faults.crashes_left > 0, [&] {
+      faults.crashes_left -= 1;
+      for (const Writer w : writers) {
+        self.memory.locks.release(w);
+        self.memory.writer[w].unlogged.reset();
+        on_locks_lost(at, w);
+      }
+      on_leader_lost(at);
+      recover(at, Follower());
+    });
+  }
   self.group.fault_steps(faults, unreduced, [&] {
     self.memory.reset();
     on_leader_lost(at);
   });
-  self.group.takeover_steps([&](Follower old_leader) {
-    // It first catches up with what the old leader had applied.
-    if (old_leader) self.group.leader.prefix = self.group.follower[old_leader].prefix;
-    self.failed_over = true;
-    on_takeover(at, old_leader);
-    if (!no_relock) rebuild_locks(at);
-  });
+  self.group.takeover_steps([&](Follower old_leader) { recover(at, old_leader); });
+}
+
+void Store::recover(Shard at, Follower old_leader) {
+  ShardState& self = shard[at];
+  // It first catches up with what the old leader had applied.
+  if (old_leader) self.group.leader.prefix = self.group.follower[old_leader].prefix;
+  self.failed_over = !coarse;
+  on_takeover(at, old_leader);
+  if (!no_relock) rebuild_locks(at);
 }
 
 // Rule 12: of prepared transactions, and of commits that are not applied yet.
@@ -141,6 +156,7 @@ void Store::rebuild_locks(Shard at) {
 }
 
 void Store::forget_dead_values() {
+  if (coarse && decides_once()) clients.forget_what_is_judged();
   for (const Writer w : writers) {
     WriterState& writer = clients.writer[w];
     if (writer.phase == WriterPhase::Aborted && !writer.committed()) {

@@ -76,6 +76,9 @@ class Store : public Model {
   virtual void wait_out(Time /*timestamp*/) {}
   virtual void on_commit_learned(Shard /*at*/, Time /*timestamp*/) {}
   virtual void on_locks_lost(Shard /*at*/, Writer /*w*/) {}
+  // Whether the coarse form may take a coordinator's locks as it commits, and a failover at once.
+  [[nodiscard]] virtual bool locks_at_commit() const { return false; }
+  [[nodiscard]] virtual bool fails_over_at_once() const { return coarse && faults.kills == 0; }
   virtual void on_leader_lost(Shard /*at*/) {}
   virtual void on_takeover(Shard /*at*/, Follower /*old_leader*/) {}
   [[nodiscard]] virtual bool held_by_prepare(Reader r, Shard at) const = 0;
@@ -93,6 +96,9 @@ class Store : public Model {
   [[nodiscard]] bool waiting_at(Shard at, Reader r) const {
     return shard[at].keys.meets(clients.reader[r].unread);
   }
+  [[nodiscard]] bool takes_part(Shard at, Writer w) const;
+  // A decision that is not logged may be taken again, with another timestamp.
+  [[nodiscard]] bool decides_once() const { return !unlogged_decision; }
   // Whether some reader has yet to begin, or to read here.
   [[nodiscard]] bool will_be_read(Shard at) const;
   void begin_reading(Reader r, Keys among);
@@ -115,6 +121,8 @@ class Store : public Model {
   bool stale_reads = flag("stale-reads", "Readers may also pick any past timestamp");
   bool unreduced = flag("unreduced", "Also take the steps that cannot change what clients see");
 
+  bool coarse = !unreduced && coarsened();
+
   Clients clients{writers, readers, keys};
   Array<Shard, ShardState> shard{"shard", shards, *this};
   Array<Writer, Mail> mail{"mail", writers, shards};
@@ -127,6 +135,8 @@ class Store : public Model {
   void wound_steps(Shard at, Writer w, LockRequest wanted);
   void participant_steps(Shard at, Writer w);
   void coordinator_steps(Shard at, Writer w);
+  void receive_request(Shard at, Writer w);
+  [[nodiscard]] bool abort_matters(Writer w) const;
   void commit(Shard at, Writer w);
   void answer(Writer w);
   void late_log_steps(Shard at, Writer w);
@@ -134,13 +144,13 @@ class Store : public Model {
 
   // store.cpp
   void failover_steps(Shard at);
+  void recover(Shard at, Follower old_leader);
   void rebuild_locks(Shard at);
   void write_record(Shard at, Entry entry, Writer w, Time time);
   void apply_ready(Shard at);
   void forget_dead_values();
   [[nodiscard]] Version<Writer> version_at(Key key, Time time, Applied applied) const;
   [[nodiscard]] LockRequest needs(Shard at, Writer w) const;
-  [[nodiscard]] bool takes_part(Shard at, Writer w) const;
 
   // properties.cpp
   void declare_properties();

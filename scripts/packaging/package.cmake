@@ -1,6 +1,5 @@
 # The library for other projects, tsafe::tsafe; what is installed; and the Debian package.
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
 
 # Public headers are copies that include one another as <tsafe/...>, so that no folder of ours can
 # hide one of the user's, or be hidden by it.
@@ -45,6 +44,9 @@ install(TARGETS tsafe)
 if(TARGET tsafe-record)
   install(TARGETS tsafe-record)
 endif()
+if(TARGET tsafe_mpi)
+  install(TARGETS tsafe_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 install(FILES scripts/packaging/completion.bash RENAME tsafe
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES README.md CHANGELOG.md TYPE DOC)
@@ -57,6 +59,6 @@ set(CPACK_PACKAGE_CONTACT "The tsafe project")
 set(CPACK_PACKAGE_DESCRIPTION "The tsafe command, and a C++ library for models of your own.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, cmake, libgmock-dev, bash-completion")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, cmake, libgmock-dev, openmpi-bin, bash-completion")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS OFF)
 include(CPack)

@@ -1,7 +1,9 @@
 // No reduction may change a verdict, or what the clients can see.
 #include <map>
+#include <random>
 #include <set>
 
+#include "checker/explore/audit.h"
 #include "cli/suite.h"
 #include "models/catalogue.h"
 #include "tests/checker/explore/exploring.h"
@@ -12,7 +14,7 @@ namespace {
 using Sight = std::vector<std::string>;
 
 // Every combination of what clients asked and got, with the order of their timestamps.
-std::set<Sight> sights(const Blueprint& blueprint) {
+std::set<Sight> sights(const Blueprint& blueprint, bool first_writer_picks_shard_0 = false) {
   Instance instance(blueprint);
   const auto& variables = instance.declarations().variables;
   std::map<std::string, std::size_t> place;
@@ -46,6 +48,8 @@ std::set<Sight> sights(const Blueprint& blueprint) {
   for (std::vector<State> queue{*seen.begin()}; !queue.empty();) {
     const State state = queue.back();
     queue.pop_back();
+    const Variable& coordinator = variables[place.at("mail[1].request.coordinator")];
+    if (first_writer_picks_shard_0 && coordinator.field.get(state.data()) > 1) continue;
     found.insert(sight_of(state));
     for (const State& next : instance.successors(state)) {
       if (seen.insert(next).second) queue.push_back(next);
@@ -94,6 +98,79 @@ TEST(Spanner, NoReductionChangesAnyVerdictUnderAnyBug) {
       EXPECT_EQ(property(reduced, real.name).verdict, real.verdict)
           << *bugs.begin() << " " << real.name;
     }
+  }
+}
+
+TEST(CoarseForm, ClientsSeeInItAllThatTheySeeInTheModel) {
+  for (const ModelType& type : {spanner(), tso()}) {
+    for (const Options& options :
+         std::vector<Options>{{{"shards", "1"}, {"stale-reads", "true"}, {"crashes", "2"}},
+                              {{"shards", "1"},
+                               {"keys", "2"},
+                               {"replicas", "3"},
+                               {"kills", "1"},
+                               {"access", "blind"}},
+                              {{"shards", "1"}, {"writers", "2"}},
+                              {{"shards", "1"}, {"readers", "2"}},
+                              {{"writers", "2"}, {"readers", "0"}, {"access", "blind"}},
+                              {{"partitions", "1"}, {"access", "blind"}}}) {
+      SCOPED_TRACE(type.name + ::testing::PrintToString(options));
+      const std::set<Sight> real = sights({type, {options}, {.symmetry = false}}, true);
+      const std::set<Sight> coarse = sights({type, {options, {}, true}, kUnreduced});
+      EXPECT_GT(real.size(), 10);
+      EXPECT_TRUE(std::ranges::includes(coarse, real));
+    }
+  }
+}
+
+// The bugs stand in for faults that the correct protocol might have at larger sizes.
+TEST(CoarseForm, ViolatesWhatTheModelViolatesUnderEveryBug) {
+  int violations = 0;
+  for (const auto& [type, options] : std::vector<std::pair<ModelType, Options>>{
+           {spanner(), {{"access", "blind"}}},
+           {spanner(), {{"shards", "1"}, {"writers", "2"}, {"crashes", "0"}}},
+           {spanner(), {{"shards", "1"}, {"writers", "2"}, {"readers", "0"}}},
+           {spanner(), {{"shards", "1"}, {"readers", "2"}, {"crashes", "0"}}},
+           {tso(), {{"replicas", "3"}, {"kills", "1"}, {"access", "blind"}}},
+           {tso(), {{"shards", "1"}, {"writers", "2"}}},
+           {two_phase_commit(), {{"replicas", "3"}, {"crashes", "1"}, {"kills", "1"}}},
+           {two_phase_commit(),
+            {{"replicas", "3"}, {"participants", "1"}, {"transactions", "2"}, {"crashes", "2"}}}}) {
+    const Instance defaults({type});
+    for (const BugInfo& bug : defaults.declarations().bugs) {
+      How how{.settings = {options, {bug.name}},
+              .options = {.safety_only = true, .keep_going = true}};
+      SCOPED_TRACE(type.name + ::testing::PrintToString(options) + bug.name);
+      const Exploration real = explored(type, how);
+      how.settings.coarse = true;
+      for (const PropertyResult& coarse : explored(type, how).properties) {
+        if (coarse.kind != PropertyKind::Always) continue;
+        violations += coarse.trace ? 1 : 0;
+        EXPECT_EQ(coarse.verdict, property(real, coarse.name).verdict) << coarse.name;
+      }
+    }
+  }
+  EXPECT_GT(violations, 60);
+}
+
+TEST(CoarseForm, ForgetsOnlyWhatIsDeadAtAnySize) {
+  std::mt19937 random(1);
+  const auto between = [&](int least, int most) {
+    return std::to_string(least + random() % (most - least + 1));
+  };
+  for (int round = 0; round < 150; ++round) {
+    const Options options{{"replicas", between(1, 4)},
+                          {"crashes", between(0, 3)},
+                          {"kills", between(0, 1)},
+                          {"partitions", between(0, 1)},
+                          {"shards", between(1, 3)},
+                          {"keys", between(1, 3)},
+                          {"writers", between(1, 3)},
+                          {"readers", between(0, 2)},
+                          {"access", round % 2 == 0 ? "blind" : "any"},
+                          {"stale-reads", round % 5 == 0 ? "true" : "false"}};
+    EXPECT_NO_THROW(audit({round % 3 == 0 ? tso() : spanner(), {options, {}, true}}, Budget()))
+        << ::testing::PrintToString(options);
   }
 }
 

@@ -4,17 +4,9 @@
 set -euo pipefail
 root=$(readlink -f "$(dirname "$0")/../..")
 package=$("$root/scripts/package")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-
-expect() { # CODE PATTERN COMMAND...
-  local output code=0
-  output=$("${@:3}" 2>&1) || code=$?
-  [[ $code == "$1" && $output =~ $2 ]] && return
-  echo "FAILED: ${*:3}: exit $code: $output" >&2
-  exit 1
-}
+# shellcheck source=tests/expect.sh
+source "$root/tests/expect.sh"
+enter_scratch
 
 expect 0 'libpq5.*libsimdjson.*libtbb' dpkg-deb --field "$package" Depends
 expect 0 'Inst tsafe' apt-get install --simulate --reinstall "$package"
@@ -43,6 +35,9 @@ expect 0 'ok: ' examples/lease explore --clients 4
 expect 1 'exclusion is violated' examples/lease explore --bug trusts-earliest --trace-out trace --junit xml
 expect 1 'exclusion is violated' examples/lease replay trace
 expect 0 no-violation-found examples/lease simulate --clients 8
+mpi=(mpirun --allow-run-as-root --oversubscribe -n 2)
+expect 0 'ok: .* on 2 ranks' "${mpi[@]}" examples/lease explore --distributed --safety-only
+expect 0 'ok: .* on 2 ranks' "${mpi[@]}" "$prefix/bin/tsafe" explore two-phase --distributed
 expect 0 PASSED examples/lease_test
 echo '{:type :invoke :f :raise :value 3} {:type :ok} {:type :invoke :f :read} {:type :ok :value 2}' >max
 expect 1 'as max-register' examples/max_register check max

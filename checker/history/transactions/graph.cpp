@@ -53,6 +53,7 @@ struct Graph::Rows {
 Graph::Graph(Point size, const std::vector<Edge>& edges) {
   const auto ends = [](const Edge& edge) { return std::pair(edge.to, edge.from); };
   using Ends = boost::transform_iterator<decltype(ends), std::vector<Edge>::const_iterator>;
+  // NOLINTNEXTLINE(modernize-make-unique): that would copy the graph, which cannot be moved.
   rows_.reset(new Rows{Csr(boost::edges_are_unsorted_multi_pass, Ends(edges.begin(), ends),
                            Ends(edges.end(), ends), boost::counting_iterator<EdgeId>(0), size)});
 }

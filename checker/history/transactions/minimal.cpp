@@ -52,7 +52,7 @@ std::vector<TxnId> with_support(const Transactions& txns, const std::vector<TxnI
   for (const TxnId txn : some) {
     kept[txn] = true;
     for (const Step& step : txns.steps_of(txn)) {
-      if (step.writes != txns.lists) continue;
+      if (txns.lists ? !step.writes : step.writes) continue;
       keys[step.key] = true;
       values.emplace(step.key, step.value);
     }
@@ -99,7 +99,8 @@ Transactions minimal(const Transactions& txns, const std::vector<TxnId>& suspect
       }
     }
   });
-  return least ? std::move(*least) : txns;
+  if (least) return std::move(*least);
+  return txns;
 }
 
 }  // namespace tsafe::txn

@@ -152,7 +152,7 @@ class StampSearch {
       if (step.writes) written.insert(step.key);
     }
     return any(txns_.steps_of(one), [&](const Step& step) {
-      return step.writes == writing && written.contains(step.key);
+      return (writing ? step.writes : !step.writes) && written.contains(step.key);
     });
   }
 

@@ -45,7 +45,7 @@ class StampSweep {
   [[nodiscard]] std::optional<StampFlaw> flaw_among(bool certain) const;
   [[nodiscard]] std::optional<StampFlaw> flaw_in_order() const;
   // Its reads show what commits before this. Aborted, if they are not held to a timestamp.
-  [[nodiscard]] Time snapshot_of(TxnId txn, const Step* read) const;
+  [[nodiscard]] Time snapshot_of(TxnId id, const Step* read) const;
 
   const Transactions& txns_;
   Level level_;

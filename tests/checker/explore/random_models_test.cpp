@@ -299,11 +299,52 @@ TEST(RandomModels, AgreeWithANaiveExplorerOnAnyNumberOfThreads) {
         ASSERT_EQ(trace, first_trace);
       }
       if (first_trace) expect_real_run(*first_trace, naive, type);
+
+      how.limits.threads = 2;
+      const Exploration usual = explored(type, how);
+      how.options.compression = seed % 2 == 0;
+      if (naive.depths.size() < 30) continue;
+      for (auto& result : explored_on(1 + seed % 3, type, how)) expect_same(result.get(), usual);
     }
   }
   EXPECT_GT(violated, 50);
   EXPECT_GT(clean, 50);
   EXPECT_GT(large, 10);
+}
+
+// Dead ends make it large enough to be coarsened. Its coarse form lacks them, and has more rules.
+struct Coarsenable : RandomModel {
+  Coarsenable(const Program& program, const Program& wider)
+      : RandomModel(coarsened() ? wider : program) {}
+  void steps() override {
+    step("stray", "anyone", !coarse && stage == 0, [&] { stage = 2 + choose(21'000); });
+    step("start", "anyone", stage == 0, [&] { stage = 1; });
+    if (stage == 1) RandomModel::steps();
+  }
+  bool coarse = coarsened();
+  Var<int> stage{"stage", Range{0, 21'001}};
+};
+
+TEST(RandomModels, OnlyAPassOfTheCoarseFormCounts) {
+  int passes = 0;
+  int false_alarms = 0;
+  int violations = 0;
+  for (unsigned seed = 0; seed < 120; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program(seed);
+    Program wider = program;
+    wider.rules.push_back({program.rules[0].guard, program.forbidden});
+    if (Naive(wider).too_large()) continue;
+    const ModelType type = type_of<Coarsenable>(program, wider);
+    const How how{.reductions = {.symmetry = false}};
+    const Exploration result = explored(type, how);
+    const Exploration real =
+        explored(type, {.reductions = how.reductions, .options = {.coarsening = false}});
+    ASSERT_EQ(result.verdict, real.verdict);
+    if (!result.coarse) expect_same(result, real);
+    ++(result.coarse ? passes : real.verdict == Verdict::Ok ? false_alarms : violations);
+  }
+  EXPECT_GT(std::min({passes, false_alarms, violations}), 5);
 }
 
 }  // namespace

@@ -43,6 +43,18 @@ TEST(Search, UsesEveryBitOfAWord) {
   EXPECT_EQ(explored(type_of<Grid>(4, 4, (1 << 16) - 4)).states, 256);
 }
 
+// In turn: wide states, tags of three bits and of seven, and a search that is deeper than tags go.
+TEST(Search, RetracesLevelsThatItHasDiscarded) {
+  for (const ModelType& type :
+       {type_of<Grid>(6, 10, 1 << 30, 6), type_of<Grid>(2, 900, 1 << 28, 600),
+        type_of<Grid>(7, 7, 200, 4), type_of<Grid>(3, 100, 0, 90)}) {
+    const Exploration result = explored(type);
+    EXPECT_EQ(result.verdict, Verdict::Violation);
+    EXPECT_GT(result.states, 600'000);
+    expect_same(result, explored(type, {.options = {.compression = false}}));
+  }
+}
+
 TEST(Search, NoRaceHidesTheOneBadState) {
   const ModelType type = type_of<Grid>(6, 8, 0, 3);
   const Exploration alone = explored(type, {.limits = {.threads = 1}});
