@@ -75,6 +75,11 @@ target_link_libraries(tsafe_history PUBLIC tsafe_checker
 tsafe_library(tsafe_models models models/*)
 target_link_libraries(tsafe_models PUBLIC tsafe_explore)
 
+# With CMAKE_UNITY_BUILD a library compiles as one file, which is far quicker from scratch. Models
+# and workloads stay apart, since they use the same short names.
+file(GLOB apart models/*/*.cpp checker/history/workloads/*.cpp)
+set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 tsafe_library(tsafe_cli cli)
 target_compile_definitions(tsafe_cli PRIVATE TSAFE_VERSION="${PROJECT_VERSION}")
 file(GLOB page_files CONFIGURE_DEPENDS cli/page/*)
@@ -85,7 +90,7 @@ target_include_directories(tsafe_cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
 # Nothing here is hot, and its libraries are slow to optimise.
 target_compile_options(tsafe_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(tsafe_cli PUBLIC tsafe_explore tsafe_history
-                      PRIVATE absl::strings Boost::headers CLI11::CLI11 fmt::fmt
+                      PRIVATE absl::cleanup absl::strings Boost::headers CLI11::CLI11 fmt::fmt
                       nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
 add_executable(tsafe cli/main.cpp)

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
+#include <set>
 
 namespace tsafe {
 
-// The running program, and then tsafe's shared library if the program uses that.
-std::vector<std::filesystem::path> program_files();
+// The file that holds tsafe's code: its shared library, or else the running program.
+std::filesystem::path own_file();
+
+// Those that may hold a model's code: that one, the program, and the libraries outside the system's
+// folders that were loaded by the first call.
+const std::set<std::filesystem::path>& program_files();
 
 }  // namespace tsafe

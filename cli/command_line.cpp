@@ -64,11 +64,18 @@ Ending ending_of(const Request& request, const Context& context) {
       request.command);
 }
 
+void write_reports(const Output& output, const std::vector<Ending>& endings, std::ostream& out) {
+  if (!output.html.empty())
+    write_to(output.html, out, [&](std::ostream& to) { write_html(endings, to); });
+  if (!output.junit.empty())
+    write_to(output.junit, out, [&](std::ostream& to) { write_junit(endings, to); });
+}
+
 // Rank 0 hears of every error, and alone reports and gives the exit code.
 int assist(const Request& request) {
   if (const auto* const command = std::get_if<ExploreModel>(&request.command)) {
     Progress progress;
-    explored(*command, Budget(request.limits), progress);
+    explore(command->blueprint, command->options, Budget(request.limits), progress);
   }
   return 0;
 }
@@ -93,10 +100,7 @@ class Session {
       return std::visit([this](const auto& command) { return this->handle(command); },
                         request_.command);
     });
-    if (!output_.html.empty())
-      write_to(output_.html, out_, [&](std::ostream& to) { write_html(endings_, to); });
-    if (!output_.junit.empty())
-      write_to(output_.junit, out_, [&](std::ostream& to) { write_junit(endings_, to); });
+    write_reports(output_, endings_, out_);
     return code;
   }
 
@@ -225,7 +229,8 @@ int run(const std::vector<std::string>& arguments, const Catalogue& catalogue, s
         std::ostream& err) {
   std::unique_ptr<Transport> transport;
   try {
-    if (std::ranges::count(arguments, "--distributed") != 0) transport = join_mpi();
+    if (any(arguments, [](const std::string& word) { return word.starts_with("--distributed"); }))
+      transport = join_mpi();
     Request request;
     Ranks(transport.get()).together([&] { request = parse(arguments, catalogue); });
     request.limits.interrupt = &catch_interrupts();
@@ -236,7 +241,9 @@ int run(const std::vector<std::string>& arguments, const Catalogue& catalogue, s
     if (transport && transport->rank() != 0) return assist(request);
     const int code = Session(request, catalogue, out, err).run();
     if (!out.flush()) throw InputError("cannot write to standard output");
-    return code;
+    if (code != 0 || !*request.limits.interrupt) return code;
+    err << catalogue.program << ": interrupted\n";
+    return exit_code(Verdict::Unknown);
   } catch (const std::exception& error) {
     if (transport && transport->rank() != 0) return 0;
     err << printable(fmt::format("{}: {}\n", catalogue.program, message_of(error)));
@@ -255,8 +262,7 @@ Ending ending_of(const std::vector<std::string>& arguments, const Catalogue& cat
     Progress progress;
     Ending ending = ending_of(
         request, {catalogue, request.output, {}, Budget(request.limits), progress, std::cout});
-    if (!request.output.html.empty())
-      write_to(request.output.html, std::cout, [&](std::ostream& to) { write_html({ending}, to); });
+    write_reports(request.output, {ending}, std::cout);
     ending.report = printable(ending.report);
     return ending;
   } catch (const std::exception& error) {

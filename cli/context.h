@@ -15,6 +15,15 @@ struct Context {
   const Budget& budget;
   Progress& progress;
   std::ostream& out;
+
+  // Holds the reading of a file to the budget.
+  [[nodiscard]] ReadWatcher read_watcher() const {
+    progress.start("reading", "");
+    return [this](std::size_t bytes) {
+      budget.check();
+      budget.require(bytes);
+    };
+  }
 };
 
 }  // namespace tsafe::cli

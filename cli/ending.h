@@ -22,6 +22,7 @@ struct TestCase {
 struct Ending {
   Verdict verdict = Verdict::Unknown;
   std::set<std::string> violated;
+  std::set<std::string> held;
   std::string caveat;  // What an `ok` leaves out.
   double seconds = 0;
   std::string report;

@@ -14,20 +14,13 @@
 namespace tsafe::cli {
 namespace {
 
-// Reads the file and runs the job on it, unless a limit comes first.
-Ending on_history(const Context& context, const std::string& file, const ReadOptions& reading,
-                  const std::function<Ending(History&)>& job) {
+// Runs a job on the file, unless a limit comes before that is read.
+Ending on_file(const Context& context, const std::string& file,
+               const std::function<Ending()>& job) {
   Ending outcome;
-  context.progress.start("reading", "");
   const std::optional<Stop> stop = stop_in([&] {
     context.budget.check();
-    context.budget.with_threads([&] {
-      History history = read_history(file, reading, [&](std::size_t bytes) {
-        context.budget.check();
-        context.budget.require(bytes);
-      });
-      outcome = job(history);
-    });
+    context.budget.with_threads([&] { outcome = job(); });
   });
   if (stop) {
     const std::string reason = fmt::format("the {} came before it was read", name_of(*stop));
@@ -45,9 +38,12 @@ Ending outcome_of(const Context& context, const Subject& subject, const Judgemen
   Ending outcome{.verdict = judgement.verdict};
   for (const Check& check : judgement.checks) {
     if (check.verdict == Verdict::Violation) outcome.violated.insert(check.name);
+    if (check.verdict == Verdict::Ok) outcome.held.insert(check.name);
   }
   // It is the linearizability of the whole store.
-  if (outcome.violated.contains("strict-serializable")) outcome.violated.insert(kLinearizability);
+  for (std::set<std::string>* const names : {&outcome.violated, &outcome.held}) {
+    if (names->contains("strict-serializable")) names->insert(kLinearizability);
+  }
   outcome.report = context.output.json
                        ? json_of(subject, judgement, seconds)
                        : text_of(subject, judgement, seconds, context.output, context.palette);
@@ -66,7 +62,8 @@ Ending outcome_of(const Context& context, const Subject& subject, const Judgemen
 Ending run(const CheckHistories& command, const std::string& file, const Context& context) {
   refuse_to_overwrite(file, command.witness_out);
   refuse_to_overwrite(file, command.minimal_out);
-  return on_history(context, file, command.reading, [&](History& history) {
+  return on_file(context, file, [&] {
+    History history = read_history(file, command.reading, context.read_watcher());
     const Subject subject(history, command.interpretation, context.catalogue.workloads);
     Judgement judgement = tsafe::check(subject, context.budget, context.progress);
     if (judgement.verdict == Verdict::Ok && !command.witness_out.empty()) {
@@ -84,8 +81,9 @@ Ending run(const CheckHistories& command, const std::string& file, const Context
 }
 
 Ending run(const VerifyWitness& command, const Context& context) {
-  const Witness witness = read_witness(command.witness);
-  return on_history(context, command.file, witness.reading, [&](History& history) {
+  return on_file(context, command.file, [&] {
+    const Witness witness = read_witness(command.witness, context.read_watcher());
+    History history = read_history(command.file, witness.reading, context.read_watcher());
     const Subject subject(history, witness.interpretation, context.catalogue.workloads);
     return outcome_of(context, subject, tsafe::verify(subject, witness.evidence, context.budget));
   });
@@ -93,7 +91,8 @@ Ending run(const VerifyWitness& command, const Context& context) {
 
 Ending run(const ConvertHistory& command, const Context& context) {
   refuse_to_overwrite(command.file, command.destination);
-  return on_history(context, command.file, command.reading, [&](History& history) {
+  return on_file(context, command.file, [&] {
+    const History history = read_history(command.file, command.reading, context.read_watcher());
     require_results(history);
     write_to(command.destination, context.out,
              [&](std::ostream& to) { write_history(history, history.order, to); });

@@ -12,7 +12,7 @@ namespace tsafe::cli {
 namespace {
 
 constexpr std::size_t kMostRows = 20;
-constexpr std::size_t kMostFaults = 3;
+constexpr std::size_t kMostFaultsNamed = 3;
 
 std::string where(const History& history, const Operation& operation) {
   if (!history.parts.empty())
@@ -26,7 +26,7 @@ std::string where(const History& history, const Operation& operation) {
              : lines;
 }
 
-std::string text_of(const Subject& subject, const Anomaly& anomaly, const Palette& palette) {
+std::string account_of(const Subject& subject, const Anomaly& anomaly, const Palette& palette) {
   const History& history = subject.history;
   const bool by_time = subject.clock.order == Order::Time;
   const std::vector<const Operation*>& operations = anomaly.operations;
@@ -173,7 +173,8 @@ std::vector<Fault> faults_near(const History& history, const Anomaly& anomaly) {
     end = std::max(end, operation->known() ? operation->ret.event : 0);
   const auto after = std::partition_point(history.faults.begin(), history.faults.end(),
                                           [&](const Fault& fault) { return fault.at.event < end; });
-  return {after - std::min<std::ptrdiff_t>(kMostFaults, after - history.faults.begin()), after};
+  return {after - std::min<std::ptrdiff_t>(kMostFaultsNamed, after - history.faults.begin()),
+          after};
 }
 
 std::string text_of(const Subject& subject, const Judgement& judgement, double seconds,
@@ -181,7 +182,8 @@ std::string text_of(const Subject& subject, const Judgement& judgement, double s
   std::string text;
   if (!output.quiet) {
     text = heading_of(subject);
-    for (const Anomaly& anomaly : judgement.anomalies) text += text_of(subject, anomaly, palette);
+    for (const Anomaly& anomaly : judgement.anomalies)
+      text += account_of(subject, anomaly, palette);
     if (subject.every_level && !judgement.checks.empty())
       text += table_of_levels(judgement, palette);
   }

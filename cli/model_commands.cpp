@@ -52,6 +52,9 @@ Ending ending_of(const Result& result, const Context& context) {
   if (!output.html.empty()) ending.page = page_of(result);
   for (const PropertyResult& property : result.properties) {
     if (property.verdict == Verdict::Violation) ending.violated.insert(property.name);
+    // A simulation decides no property, but its clean verdict covers them all.
+    if (property.verdict == Verdict::Ok || (result.verdict == Verdict::Ok && !property.skipped))
+      ending.held.insert(property.name);
     if (output.junit.empty()) continue;
     TestCase test{property.name,
                   status_for(result.verdict == Verdict::Ok ? result.verdict : property.verdict),
@@ -130,16 +133,12 @@ void replay_runs(const ModelType& model, const Context& context, Replay& replay)
 
 }  // namespace
 
-Exploration explored(const ExploreModel& command, const Budget& budget, Progress& progress) {
+Ending run(const ExploreModel& command, const Context& context) {
   if (command.distributed && command.options.transport == nullptr)
     throw InputError(
         "--distributed works only on the command line, as `explore ... --distributed`");
-  if (!command.history_out.empty()) require_clients(command.blueprint);
-  return explore(command.blueprint, command.options, budget, progress);
-}
-
-Ending run(const ExploreModel& command, const Context& context) {
-  const Exploration result = explored(command, context.budget, context.progress);
+  const Exploration result =
+      explore(command.blueprint, command.options, context.budget, context.progress);
   Ending ending = ending_of(result, context);
   if (any(result.properties, [](const PropertyResult& property) { return property.skipped; }))
     ending.caveat = "safety only";
@@ -149,13 +148,12 @@ Ending run(const ExploreModel& command, const Context& context) {
   } else if (!(command.trace_out + command.history_out).empty() && !context.output.json &&
              !context.output.quiet) {
     ending.report.insert(
-        0, "No violation, so no run was written. `simulate --runs 1` writes a sample.\n\n");
+        0, "No counterexample, so no run was written. `simulate --runs 1` writes a sample.\n\n");
   }
   return ending;
 }
 
 Ending run(const SimulateModel& command, const Context& context) {
-  if (!command.history_out.empty()) require_clients(command.blueprint);
   const Simulation result =
       simulate(command.blueprint, command.options, context.budget, context.progress);
   Ending ending = ending_of(result, context);
@@ -168,11 +166,7 @@ Ending run(const SimulateModel& command, const Context& context) {
 Ending run(const ReplayTrace& command, const Context& context) {
   Replay replay{command.path};
   const std::optional<Stop> stop = stop_in([&] {
-    context.progress.start("reading", "");
-    replay.file = read_trace(command.path, [&] {
-      context.budget.check();
-      context.budget.require(0);
-    });
+    replay.file = read_trace(command.path, context.read_watcher());
     try {
       replay_runs(context.catalogue.model_named(replay.file.model), context, replay);
     } catch (const ModelError&) {

@@ -7,8 +7,6 @@
 namespace tsafe::cli {
 
 // Each throws InputError.
-Exploration explored(const ExploreModel& command, const Budget& budget, Progress& progress);
-
 Ending run(const ExploreModel& command, const Context& context);
 Ending run(const SimulateModel& command, const Context& context);
 Ending run(const ReplayTrace& command, const Context& context);

@@ -1,5 +1,6 @@
 #include "cli/output_file.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -22,17 +23,24 @@ void write_to(const std::string& path, std::ostream& out,
               const std::function<void(std::ostream&)>& write) {
   if (path == "-") return write(out);
   std::error_code error;
-  const bool direct = fs::exists(fs::symlink_status(path, error)) &&
-                      !fs::is_regular_file(fs::symlink_status(path, error));
-  const std::string draft = direct ? path : fmt::format("{}.{}.part", path, getpid());
+  // A link stays a link. A pipe, a device or an open descriptor cannot be replaced.
+  const bool link = fs::is_symlink(path, error);
+  const bool direct = (link && (path.starts_with("/dev/") || path.starts_with("/proc/"))) ||
+                      (fs::exists(path, error) && !fs::is_regular_file(path, error));
+  const std::string target = link && !direct ? fs::weakly_canonical(path, error).string() : path;
+  const std::string draft = direct ? path : fmt::format("{}.{}.part", target, getpid());
+  const absl::Cleanup remove_draft = [&] {
+    if (std::error_code ignored; !direct) fs::remove(draft, ignored);
+  };
   std::ofstream file(draft, std::ios::binary);
-  write(file);
-  file.close();
+  if (file) {
+    write(file);
+    file.close();
+  }
   error.assign(file ? 0 : errno, std::generic_category());
-  if (file && !direct) fs::rename(draft, path, error);
-  if (file && !error) return;
-  if (std::error_code ignored; !direct) fs::remove(draft, ignored);
-  throw InputError(fmt::format("{}: cannot write it: {}", path, error.message()));
+  if (file && !direct) fs::rename(draft, target, error);
+  if (!file || error)
+    throw InputError(fmt::format("{}: cannot write it: {}", path, error.message()));
 }
 
 }  // namespace tsafe::cli

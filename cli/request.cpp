@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "checker/explore/client_history.h"
+
 namespace tsafe::cli {
 namespace {
 
@@ -99,6 +101,10 @@ void add_search_options(CLI::App& command, Request& request, ExploreModel& explo
   command.add_flag_callback(
       "--no-coarsening", [&] { explore.options.coarsening = false; },
       "For safety too, search the model itself and not its coarse form");
+  command
+      .add_flag("--coarse-form", explore.blueprint.settings.coarse,
+                "To test the coarse form, search it as if it were the model")
+      ->excludes("--trace-out", "--history-out", "--no-coarsening");
   command.add_flag_callback(
       "--no-compression", [&] { explore.options.compression = false; }, "Store each state whole");
 
@@ -109,9 +115,15 @@ void add_search_options(CLI::App& command, Request& request, ExploreModel& explo
                       "Save the search in this folder as it goes")
           ->type_name("DIR")
           ->check([](const std::string& name) { return name.empty() ? "name a folder" : ""; });
-  command.add_option("--checkpoint-every", checkpoint.seconds, "By default, 60")
+  command
+      .add_option_function<double>(
+          "--checkpoint-every",
+          [&](double seconds) {
+            if (!(seconds >= 0)) throw InputError("--checkpoint-every must be a number of seconds");
+            checkpoint.seconds = seconds;
+          },
+          "By default, 60")
       ->type_name("SECONDS")
-      ->check(CLI::NonNegativeNumber.description(""))
       ->needs(folder);
   command.add_flag("--resume", checkpoint.resume, "Go on from the checkpoint, if there is one yet")
       ->needs(folder);
@@ -370,6 +382,8 @@ Request parse_for(const std::vector<std::string>& arguments, const Catalogue& ca
     }
     explore.blueprint.type = simulate.blueprint.type = catalogue.model_named(name);
     reject_leftovers(search ? search : sample);
+    const ModelCommand& chosen = search ? static_cast<ModelCommand&>(explore) : simulate;
+    if (!chosen.history_out.empty()) require_clients(chosen.blueprint);
     if (search) request.command = explore;
     if (sample) request.command = simulate;
   } else {

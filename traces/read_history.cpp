@@ -22,8 +22,6 @@ namespace fs = std::filesystem;
 const std::vector<std::string> kFormats{"json", "jsonl", "edn",   "jepsen-log", "operations",
                                         "etcd", "dbcop", "plume", "chronos"};
 
-// Parsing a record can take many times its size: a two-byte number becomes several words.
-constexpr std::size_t kBytesPerByte = 24;
 constexpr std::size_t kGrantBytes = 8 << 20;
 
 std::optional<Syntax> syntax_for(const std::string& format) {
@@ -94,7 +92,7 @@ class Reader {
   }
 
   void read_file(const std::string& file) {
-    Framer framer(file, syntax_for(options_.format), lines_, [&] { watch_(0); });
+    Framer framer(file, syntax_for(options_.format), lines_, watch_);
     // Reused in turn, since fresh memory is slow.
     std::vector<Batch> batches(2 * tbb::this_task_arena::max_concurrency());
     if (!framer.next(batches[0].frames)) return;

@@ -28,7 +28,6 @@ Value optional_field(Value object, std::string_view name, Value::Kind kind) {
 class TraceReader {
  public:
   void add(Value record, std::uint32_t line) {
-    if (!record.is(Map)) throw InputError("a record must be an object");
     if (file.model.empty()) return add_header(record);
     if (!record.field("tsafe_trace").absent())
       throw InputError("this is a second header; a file holds one trace or log");
@@ -152,27 +151,15 @@ void write_trace(const TraceFile& file, std::ostream& out) {
   out << "\n]}\n";
 }
 
-TraceFile read_trace(const std::string& path, const std::function<void()>& watch) {
+TraceFile read_trace(const std::string& path, const ReadWatcher& watch) {
   ValuePool values;
-  const std::unique_ptr<RecordParser> parser = json_parser(values);
-  const std::vector<std::string> whole;
-  Record record(whole);
   TraceReader reader;
-  Framer framer(path, Syntax::Json, 0, watch);
-  std::uint32_t line = 1;
+  for_each_object(path, watch, values,
+                  [&](Value record, std::uint32_t line) { reader.add(record, line); });
   try {
-    for (Frames frames; framer.next(frames); watch()) {
-      for (const Frame frame : frames.frames) {
-        line = frame.line;
-        parser->parse(frames[frame], record);
-        reader.add(record[0], line);
-      }
-    }
     reader.finish();
-  } catch (const LineError& error) {
-    throw InputError(fmt::format("{}:{}: {}", path, error.line, error.message));
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}:{}: {}", path, line, error.what()));
+    throw InputError(fmt::format("{}: {}", path, error.what()));
   }
   return std::move(reader.file);
 }

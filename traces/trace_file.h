@@ -1,13 +1,13 @@
 // Traces that tsafe wrote, and event logs that real systems did. docs/replaying.md has the format.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <ostream>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "traces/read_watcher.h"
 #include "traces/trace.h"
 
 namespace tsafe {
@@ -32,6 +32,6 @@ struct TraceFile {
 // It must be complete, with one run.
 void write_trace(const TraceFile& file, std::ostream& out);
 // `watch` is called now and then, and may throw to stop. Throws InputError.
-TraceFile read_trace(const std::string& path, const std::function<void()>& watch);
+TraceFile read_trace(const std::string& path, const ReadWatcher& watch);
 
 }  // namespace tsafe

@@ -11,7 +11,7 @@
 namespace tsafe {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kWitnessVersion = 1;
 
 std::vector<std::uint32_t> numbers_in(Value list) {
   std::vector<std::uint32_t> numbers;
@@ -28,7 +28,7 @@ std::vector<std::uint32_t> numbers_in(Value list) {
 Witness witness_from(Value file) {
   using enum Value::Kind;
   const auto text = [](Value value) { return std::string(value.text()); };
-  if (required(file, "tsafe_witness") != Value::integer(kVersion))
+  if (required(file, "tsafe_witness") != Value::integer(kWitnessVersion))
     throw InputError("this version of tsafe cannot read its version");
   Witness witness{
       .reading = {text(required(file, "format", String))},
@@ -63,9 +63,9 @@ void write_witness(const Witness& witness, std::ostream& out) {
   const Evidence& evidence = witness.evidence;
   out << fmt::format(
       R"({{"tsafe_witness":{},"format":{},"map":[{}],"workload":{},"initial":{},"independent":{},"order":"{}","clock_slack":{},)",
-      kVersion, json_quoted(witness.reading.format), fmt::join(map, ","), json_quoted(how.workload),
-      json_quoted(how.initial), how.independent, name_of(how.order.value_or(Order::File)),
-      how.clock_slack.value_or(0));
+      kWitnessVersion, json_quoted(witness.reading.format), fmt::join(map, ","),
+      json_quoted(how.workload), json_quoted(how.initial), how.independent,
+      name_of(how.order.value_or(Order::File)), how.clock_slack.value_or(0));
   if (!how.total.empty()) out << fmt::format(R"("total":{},)", json_quoted(how.total));
   if (!evidence.level.empty()) {
     out << fmt::format(
@@ -77,17 +77,19 @@ void write_witness(const Witness& witness, std::ostream& out) {
   out << fmt::format("\"calls\":[{}]}}\n", fmt::join(evidence.calls, ","));
 }
 
-Witness read_witness(const std::string& path) {
-  Source source(path);
-  std::string text;
-  while (source.read(text, text.size() + 4096)) {
-  }
-  try {
-    ValuePool values;
-    return witness_from(parse_json(text, values));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: this is not a usable witness: {}", path, error.what()));
-  }
+Witness read_witness(const std::string& path, const ReadWatcher& watch) {
+  ValuePool values;
+  std::optional<Witness> witness;
+  for_each_object(path, watch, values, [&](Value record, std::uint32_t /*line*/) {
+    try {
+      if (witness) throw InputError("it has a second record");
+      witness = witness_from(record);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("this is not a usable witness: {}", error.what()));
+    }
+  });
+  if (!witness) throw InputError(path + ": this is not a usable witness: it is empty");
+  return *std::move(witness);
 }
 
 }  // namespace tsafe

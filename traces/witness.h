@@ -28,6 +28,6 @@ struct Witness {
 
 void write_witness(const Witness& witness, std::ostream& out);
 // Throws InputError.
-Witness read_witness(const std::string& path);
+Witness read_witness(const std::string& path, const ReadWatcher& watch);
 
 }  // namespace tsafe

@@ -52,13 +52,13 @@ bool reached_disk(std::FILE* file) { return std::fflush(file) == 0 && fsync(file
 
 }  // namespace
 
-Identity::Identity(std::string run) : run(std::move(run)) {
-  static const std::uint64_t hash = [] {
-    std::uint64_t so_far = 0;
-    for (const fs::path& file : program_files()) so_far = hash_of(text_in(file), so_far);
-    return so_far;
+Identity::Identity(std::string run, Word behaviour) : run(std::move(run)) {
+  static const std::uint64_t code = [] {
+    std::uint64_t sum = 0;
+    for (const fs::path& file : program_files()) sum += hash_of(text_in(file));
+    return sum;
   }();
-  build = fmt::format("{:x}", hash);
+  build = fmt::format("{:x} {:x}", code, behaviour);
 }
 
 Checkpoint::Checkpoint(const CheckpointOptions& options, const std::string& name, Identity identity,
@@ -67,6 +67,8 @@ Checkpoint::Checkpoint(const CheckpointOptions& options, const std::string& name
       identity_(std::move(identity)),
       states_path_(fmt::format("{}/{}-{}.states", options.folder, name, ranks.rank())),
       manifest_path_(fs::path(states_path_).replace_extension("manifest")) {
+  identity_.run += fmt::format(" ({} search, rank {})", name, ranks.rank());
+  end_.hash = tail_.hash = hash_of(identity_.run);
   std::error_code ignored;
   fs::create_directories(options.folder, ignored);
   states_.reset(std::fopen(states_path_.c_str(), "a+be"));
@@ -78,7 +80,7 @@ Checkpoint::Checkpoint(const CheckpointOptions& options, const std::string& name
     refuse("it holds a checkpoint already; add --resume, or remove it");
 
   const std::optional<Position> stored = read_manifest();
-  committed_ = stored.value_or(Position());
+  committed_ = stored.value_or(end_);
   if (fs::file_size(states_path_) < committed_.bytes) damaged(states_path_);
   stored_levels_ = committed_.levels;
   bool begun = fs::file_size(states_path_) != 0;
@@ -127,7 +129,8 @@ std::optional<Checkpoint::Position> Checkpoint::read_manifest() const {
                     "  stored: {}\n  asked:  {}",
                     run, identity_.run));
   if (build != identity_.build)
-    refuse("another build of the program wrote it; use that one, or remove the folder");
+    refuse(
+        "another build of the program or its model wrote it; use that one, or remove the folder");
   return position;
 }
 

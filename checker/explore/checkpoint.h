@@ -27,7 +27,8 @@ struct CheckpointOptions {
 
 // What must be the same for two processes to take part in one search. Each is one line.
 struct Identity {
-  explicit Identity(std::string run);
+  // `behaviour` is what vet() gives.
+  Identity(std::string run, Word behaviour);
 
   std::string build;
   std::string run;

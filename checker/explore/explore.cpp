@@ -49,15 +49,18 @@ class Explorer {
         result_{setup_of(blueprint, model_)} {
     result_.bound = model_.bound;
     result_.symmetry = team_.instance().uses_symmetry();
+    if (blueprint.settings.coarse && !model_.has_coarse_form)
+      throw InputError("under these options the model has no coarse form");
     select_properties();
   }
 
   Exploration run() {
-    if (ranks_.size() > 1) require_one_identity();
     within_budget([&] {
-      vet(blueprint_);
+      behaviour_ = vet(blueprint_);
+      if (ranks_.size() > 1) require_one_identity();
       check();
     });
+    result_.coarse |= blueprint_.settings.coarse;
     result_.ranks = ranks_.size();
     result_.exchanged_bytes = ranks_.sum(ranks_.bytes_sent());
     conclude();
@@ -86,6 +89,8 @@ class Explorer {
 
   [[nodiscard]] std::string reason_to_skip(const Property& property) const {
     if (!property.applies) return "these options rule it out";
+    if (blueprint_.settings.coarse && property.kind != PropertyKind::Always)
+      return "the coarse form suits only `always` properties";
     if (property.kind != PropertyKind::Liveness) return "";
     if (options_.safety_only) return "--safety-only skips liveness";
     return model_.bound.empty() ? "" : "a bounded search checks safety only";
@@ -126,9 +131,10 @@ class Explorer {
     add_if(options_.keep_going, "--keep-going");
     add_if(!blueprint_.reductions.symmetry, "--no-symmetry");
     add_if(!blueprint_.reductions.forgetting, "--no-forgetting");
+    add_if(blueprint_.settings.coarse, "--coarse-form");
     add_if(!options_.coarsening, "--no-coarsening");
     if (ranks_.size() > 1) words.push_back(fmt::format("on {} ranks", ranks_.size()));
-    return Identity(fmt::to_string(fmt::join(words, " ")));
+    return {fmt::to_string(fmt::join(words, " ")), behaviour_};
   }
 
   void require_one_identity() {
@@ -163,7 +169,7 @@ class Explorer {
     {
       const bool serves_both = liveness && !result_.symmetry;
       Search search(team_, ranks_, plan("safety", watched, serves_both), progress_);
-      check_safety(search, watched, serves_both);
+      check_safety(search, serves_both);
       if (goes_on() && serves_both) return check_liveness(team_, search);
     }
     if (!goes_on()) return;
@@ -187,52 +193,55 @@ class Explorer {
     });
   }
 
-  void check_safety(Search& search, const std::vector<int>& watched, bool needs_all_states) {
+  void check_safety(Search& search, bool needs_all_states) {
     const std::vector<int> invariants = undecided(PropertyKind::Always);
     const std::vector<int> sought = undecided(PropertyKind::Reachable);
     const auto found = [&](int number) { return search.finding(number).has_value(); };
     const auto settled = [&] {
-      return search.complete() ||
-             (any(invariants, found) &&
-              (!options_.keep_going || (!needs_all_states && all(watched, found))));
+      const bool all_found = !needs_all_states && all(invariants, found) && all(sought, found);
+      return search.complete() || (any(invariants, found) && (!options_.keep_going || all_found));
     };
+    // True if no invariant is decided yet.
+    const auto search_until = [&](const std::function<bool()>& enough) {
+      while (!settled() && !enough()) {
+        search.advance();
+        retrace_violations(search);
+      }
+      return !search.complete() && !any(invariants, found);
+    };
+    std::optional<std::map<int, int>> by_chance;
+    const auto reached = [&](int number) {
+      return found(number) || (by_chance && by_chance->contains(number));
+    };
+
     progress_.start("searching", "state");
-    std::map<int, int> by_chance;
-    const auto reached = [&](int number) { return found(number) || by_chance.contains(number); };
     within_budget([&] {
-      const auto search_until = [&](const std::function<bool()>& enough) {
-        while (!settled() && !enough()) search.advance();
-        return !search.complete() && !any(invariants, found);
-      };
       // Only the model itself can show that something is reachable.
       if (may_coarsen() && search_until([&] { return search.state_count() > kFewStates; })) {
         std::vector<int> unmet = sought;
         std::erase_if(unmet, found);
-        by_chance = reach_by_chance(blueprint_, unmet, budget_);
-        if (search_until([&] { return all(sought, reached); }) && coarse_form_settles(invariants))
+        by_chance = reach_by_chance(blueprint_, unmet, invariants, budget_);
+        if (by_chance && search_until([&] { return all(sought, reached); }) &&
+            coarse_form_settles(invariants))
           return;
       }
       search_until([] { return false; });
     });
+    // A memory limit leaves enough to do this.
+    if (result_.stop) within_budget([&] { retrace_violations(search); });
     if (!result_.coarse) record_counts(search);
 
     for_undecided(PropertyKind::Reachable, [&](int number, PropertyResult& result) {
       if (reached(number)) {
         result.verdict = Verdict::Ok;
-        result.depth = found(number) ? search.finding(number)->depth : by_chance[number];
+        result.depth = found(number) ? search.finding(number)->depth : by_chance->at(number);
       } else if (result_.complete) {
         result.reason = "no run reaches it";
       }
     });
     for_undecided(PropertyKind::Always, [&](int number, PropertyResult& result) {
-      if (!found(number)) return;
-      progress_.phase = "retracing";
-      result.reason = "it fails, but the search ended before it had retraced the run";
-      within_budget([&] {
-        tell(blueprint_, {search.path_to(*search.finding(number))}, number, result);
-        result.verdict = Verdict::Violation;
-        result.reason.clear();
-      });
+      if (found(number))
+        result.reason = "it fails, but the search ended before it had retraced the run";
     });
     if (!result_.complete) return;
     audit(result_.coarse ? coarse_form_of(blueprint_) : blueprint_, budget_);
@@ -241,11 +250,23 @@ class Explorer {
     });
   }
 
+  // At once, so that a later limit cannot lose them.
+  void retrace_violations(Search& search) {
+    for_undecided(PropertyKind::Always, [&](int number, PropertyResult& result) {
+      if (!search.finding(number)) return;
+      progress_.phase = "retracing";
+      tell(blueprint_, {search.path_to(*search.finding(number))}, number, result);
+      result.verdict = Verdict::Violation;
+      progress_.phase = "searching";
+    });
+  }
+
   // A bug is there to be found, which the coarse form would only delay. A bounded search is there
   // to check the reductions.
   bool may_coarsen() {
-    return options_.coarsening && model_.has_coarse_form && result_.bugs.empty() &&
-           model_.bound.empty() && undecided(PropertyKind::Liveness).empty();
+    return options_.coarsening && model_.has_coarse_form && !blueprint_.settings.coarse &&
+           result_.bugs.empty() && model_.bound.empty() &&
+           undecided(PropertyKind::Liveness).empty();
   }
 
   // False if it violates an invariant, which proves nothing of the model itself.
@@ -301,6 +322,7 @@ class Explorer {
   Team team_;
   const Declarations& model_;
   std::vector<int> numbers_;  // Of the properties in the result.
+  Word behaviour_ = 0;
   Exploration result_;
 };
 

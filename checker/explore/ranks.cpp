@@ -49,7 +49,8 @@ Failure failure_in(const std::function<void()>& work) {
 
 // MPI is in a library of its own, so that no other run waits for it to load.
 std::unique_ptr<Transport> join_mpi() {
-  const std::filesystem::path folder = program_files().back().parent_path();
+  program_files();  // MPI's own, which differ from host to host, are not to be among them.
+  const std::filesystem::path folder = own_file().parent_path();
   std::filesystem::path plugin = folder / TSAFE_MPI_PLUGIN;
   if (!exists(plugin)) plugin = folder / TSAFE_BIN_TO_LIB / TSAFE_MPI_PLUGIN;
   // Open MPI's own plugins need its symbols to be global.

@@ -280,10 +280,10 @@ void Search::save_level() {
   plan_.checkpoint->end_level(note());
 }
 
-State Search::least_parent(const State& child, int depth) {
-  std::vector<State> parents(team_.size());
+State Search::least_parent(Team& team, const State& child, int depth) {
+  std::vector<State> parents(team.size());
   const auto look_among = [&](std::size_t member, std::span<const Word> codes) {
-    Instance& instance = team_.instance(member);
+    Instance& instance = team.instance(member);
     for (std::size_t at = 0; at < codes.size(); at += codec_.code_width()) {
       const Word* const state = codec_.decode(&codes[at], workers_[member].hand);
       instance.stepper().clear();
@@ -297,12 +297,12 @@ State Search::least_parent(const State& child, int depth) {
     }
   };
   if (depth < first_kept_level_) {
-    team_.share(states_.sections(), [&](std::size_t member, std::size_t section) {
+    team.share(states_.sections(), [&](std::size_t member, std::size_t section) {
       look_among(member, states_.tagged(depth, section));
     });
   } else {
     const std::span<const Block> blocks = level(depth);
-    team_.share(blocks.size(), [&](std::size_t member, std::size_t block) {
+    team.share(blocks.size(), [&](std::size_t member, std::size_t block) {
       look_among(member, {states_[blocks[block].begin], states_[blocks[block].end]});
     });
   }
@@ -314,9 +314,10 @@ State Search::least_parent(const State& child, int depth) {
 }
 
 std::vector<State> Search::path_to(const Finding& finding) {
+  Team team(team_.blueprint(), team_.budget());  // Its firings are not counted.
   std::vector<State> path(finding.depth + 1);
   path.back() = finding.state;
-  for (int at = finding.depth - 1; at >= 0; --at) path[at] = least_parent(path[at + 1], at);
+  for (int at = finding.depth - 1; at >= 0; --at) path[at] = least_parent(team, path[at + 1], at);
   return path;
 }
 

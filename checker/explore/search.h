@@ -53,7 +53,6 @@ class Search {
 
   [[nodiscard]] int depth() const { return static_cast<int>(level_ends_.size()) - 1; }
   [[nodiscard]] std::uint64_t state_count() const { return state_count_; }
-  // Ask before path_to(), which fires them again.
   Firings firings();
 
   [[nodiscard]] const StateSet& states() const { return states_; }
@@ -88,7 +87,7 @@ class Search {
 
   Packet note();
   void save_level();
-  State least_parent(const State& child, int depth);
+  State least_parent(Team& team, const State& child, int depth);
 
   Team& team_;
   Ranks& ranks_;

@@ -12,7 +12,7 @@ namespace tsafe {
 namespace {
 
 // How much a thread may allocate before it asks the budget again.
-constexpr std::size_t kGrantBytes = 2 << 20;
+constexpr std::size_t kEdgeGrantBytes = 2 << 20;
 
 }  // namespace
 
@@ -39,8 +39,8 @@ class alignas(64) StateGraph::Builder {
     }
     allocated_ += labels_.size() * (sizeof(Label) + sizeof(StateIndex));
     if (allocated_ >= granted_) {
-      granted_ = allocated_ + kGrantBytes;
-      team.budget().require(kGrantBytes * team.size());
+      granted_ = allocated_ + kEdgeGrantBytes;
+      team.budget().require(kEdgeGrantBytes * team.size());
     }
     page.labels = labels_;
     page.targets.reserve(labels_.size());

@@ -22,7 +22,7 @@ constexpr std::size_t kThriftySlots = 1 << 24;
 constexpr double kUsualLoad = 0.8;
 constexpr double kLastLoad = 0.92;  // When the table can grow no more.
 // How much state memory is granted before the system is asked again.
-constexpr std::size_t kGrantBytes = 64 << 20;
+constexpr std::size_t kStateGrantBytes = 64 << 20;
 
 constexpr std::size_t kLineSlots = 8;
 constexpr int kRecentBits = 15;
@@ -263,7 +263,7 @@ void StateSet::make_room(const Budget& budget) {
   if (room == 0) throw slots_.size() == kMostSlots ? Stop::StateLimit : Stop::MemoryLimit;
 
   const std::size_t state_bytes = width_ * sizeof(Word);
-  room = std::min(room, std::max<std::size_t>(kGrantBytes / state_bytes, kBlockStates));
+  room = std::min(room, std::max<std::size_t>(kStateGrantBytes / state_bytes, kBlockStates));
   // Memory is touched a huge page at a time.
   while (!budget.affords(room * state_bytes + Pages::kHugePageWords * sizeof(Word))) {
     room /= 2;

@@ -23,6 +23,7 @@ class Team {
         instances_(tbb::this_task_arena::max_concurrency()) {}
 
   [[nodiscard]] std::size_t size() const { return instances_.size(); }
+  [[nodiscard]] const Blueprint& blueprint() const { return blueprint_; }
   [[nodiscard]] const Budget& budget() const { return budget_; }
 
   // Made on first use, so that a small search pays for one.

@@ -27,7 +27,7 @@ std::vector<State> behaviour_in(Walker& walker, const State& state) {
 
 }  // namespace
 
-void vet(const Blueprint& blueprint) {
+Word vet(const Blueprint& blueprint) {
   Walker walker(blueprint);
   std::vector<std::pair<State, std::vector<State>>> visited;
   for (int run = 0; run < kRuns; ++run) {
@@ -38,12 +38,17 @@ void vet(const Blueprint& blueprint) {
       if (!sampler.advance(state)) break;
     }
   }
+  Word hash = 0;
   for (const auto& [state, behaviour] : visited) {
+    for (const State& words : behaviour) {
+      for (const Word word : words) hash = scramble(hash + word + 1);
+    }
     if (behaviour_in(walker, state) != behaviour)
       model_error(
           "it behaves differently in the same state; all that changes must be a Var, and nothing "
           "may be random");
   }
+  return hash;
 }
 
 }  // namespace tsafe

@@ -9,13 +9,13 @@
 namespace tsafe {
 namespace {
 
-using Operations = std::span<const Operation* const>;
+using Sequence = std::span<const Operation* const>;
 
 std::string about(const Operation* operation, const std::string& flaw) {
   return fmt::format("the operation called on line {} {}", operation->call.line, flaw);
 }
 
-std::string flaw_in_members(Operations operations, Operations witness) {
+std::string flaw_in_members(Sequence operations, Sequence witness) {
   std::vector<const Operation*> listed(witness.begin(), witness.end());
   boost::sort::pdqsort_branchless(listed.begin(), listed.end());
   auto next = listed.begin();
@@ -31,7 +31,7 @@ std::string flaw_in_members(Operations operations, Operations witness) {
 }
 
 // Backwards, so that one pass finds whatever is listed after a task that it must precede.
-std::string flaw_in_order(const History& history, Operations witness, Clock clock) {
+std::string flaw_in_order(const History& history, Sequence witness, Clock clock) {
   const auto when = [&](const Moment& moment, double slack) -> long double {
     return clock.order == Order::File ? moment.event : time_of(moment) + slack;
   };
@@ -61,7 +61,7 @@ std::string flaw_in_order(const History& history, Operations witness, Clock cloc
 
 }  // namespace
 
-std::string flaw_in_witness(const History& history, Operations operations, Operations witness,
+std::string flaw_in_witness(const History& history, Sequence operations, Sequence witness,
                             const Workload& workload, Clock clock, Value initial) {
   if (std::string flaw = flaw_in_members(operations, witness); !flaw.empty()) return flaw;
   if (std::string flaw = flaw_in_order(history, witness, clock); !flaw.empty()) return flaw;

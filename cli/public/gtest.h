@@ -58,7 +58,11 @@ cli::Ending checked(const std::filesystem::path& history, const Arguments& optio
 
 // These two match what the functions above return.
 MATCHER(Holds, "") { return detail::is_ok(arg); }
-MATCHER_P(Violates, property, "") { return !detail::is_ok(arg) && arg.violated.contains(property); }
+MATCHER_P(Violates, property, "") {
+  if (!arg.violated.contains(property) && !arg.held.contains(property))
+    ADD_FAILURE() << "tsafe has not decided '" << property << "':\n" << arg.report;
+  return arg.violated.contains(property);
+}
 
 MATCHER_P(PassesCheck, check, negation ? "fails tsafe's check" : "passes tsafe's check") {
   const cli::Ending ending = check(arg);

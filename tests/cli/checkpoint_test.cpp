@@ -1,6 +1,7 @@
 // tests/cli/process_test.sh kills real processes, and fills their disk.
 #include <regex>
 
+#include "tests/checker/explore/exploring.h"
 #include "tests/cli/running.h"
 
 namespace tsafe::test {
@@ -53,6 +54,32 @@ TEST_F(Checkpoint, IsNeitherOverwrittenNorTakenForAnotherRun) {
     EXPECT_THAT(saving("explore --resume " + other).err, HasSubstr("it is of another run"))
         << other;
   EXPECT_EQ(saving("explore 2pc --resume").code, 0);
+}
+
+TEST_F(Checkpoint, OneSearchIsNotTakenForAnother) {
+  const std::string command = "explore 2pc --replicas 3 --crashes 1 --safety-only --resume";
+  ASSERT_THAT(saving(command).out, HasSubstr("coarse states"));
+  for (const std::string kind : {".states", ".manifest"}) {
+    fs::copy(folder + "/coarse-0" + kind, folder + "/safety-0" + kind,
+             fs::copy_options::overwrite_existing);
+  }
+  EXPECT_THAT(saving(command).err, HasSubstr("it is of another run"));
+}
+
+TEST_F(Checkpoint, AModelThatBehavesDifferentlyIsRefused) {
+  struct Dial : Model {
+    explicit Dial(int stride) : stride(stride) {
+      always("not-3", "", [this] { return at != 3; });
+    }
+    void steps() override {
+      step("turn", "anyone", at < 8, [&] { at += stride; });
+    }
+    int stride;
+    Var<int> at{"at", Range{0, 9}};
+  };
+  const How how{.options = {.checkpoint = {.folder = folder, .resume = true}}};
+  EXPECT_EQ(explored(type_of<Dial>(2), how).verdict, Verdict::Ok);
+  EXPECT_THAT(error_of([&] { explored(type_of<Dial>(1), how); }), HasSubstr("another build"));
 }
 
 TEST_F(Checkpoint, AnyDamageIsRefusedAndNothingIsChanged) {

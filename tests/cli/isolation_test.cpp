@@ -28,20 +28,20 @@ std::string overlapping(const std::vector<std::string>& all) {
   return text;
 }
 
-Ran check(const std::string& text, const std::string& options = "") {
+Ran judge(const std::string& text, const std::string& options = "") {
   const Scratch scratch;
   return tsafe("check " + options, {scratch.file("h.edn", text)});
 }
 
 std::string strongest(const std::string& text) {
-  const std::string out = check(text, "--consistency all").out;
+  const std::string out = judge(text, "--consistency all").out;
   const std::size_t begin = out.find("that hold: ") + 11;
   return out.substr(begin, out.find('\n', begin) - begin);
 }
 
 auto names(const std::string& type) { return HasSubstr(fmt::format(R"("type":"{}")", type)); }
 std::string json(const std::string& text, const std::string& level = "strict-serializable") {
-  return check(text, "--json --consistency " + level).out;
+  return judge(text, "--json --consistency " + level).out;
 }
 
 const std::string kWriteSkew =
@@ -62,7 +62,7 @@ TEST(Isolation, SmallCasesThatFoolOtherCheckers) {
   EXPECT_EQ(strongest(kWriteSkew), "strong-snapshot-isolation");
   EXPECT_EQ(strongest(txn(0, "[w x 1]", ":info") + txn(1, "[r x nil]") + txn(1, "[r x 1]")),
             "strict-serializable");
-  const Ran mismatch = check(call(0, "[r x nil] [w x 1]") + reply(0, "[r x nil]"));
+  const Ran mismatch = judge(call(0, "[r x nil] [w x 1]") + reply(0, "[r x nil]"));
   EXPECT_EQ(mismatch.code, 2);
   EXPECT_THAT(mismatch.err, HasSubstr("h.edn:2: the reply does not match the call"));
 }
@@ -99,8 +99,8 @@ TEST(Isolation, AStaleUpdateIsAMissedWrite) {
 
 TEST(Isolation, StepsMakeATransactionWhateverItsName) {
   const std::string update = "{:type :ok :f :write :value [[r x nil] [w x ";
-  EXPECT_THAT(check(update + "1]]}" + update + "2]]}", "--json").out, names("lost-update"));
-  EXPECT_EQ(check(txn(0, "[w x 1]", ":ok :key k") + txn(0, "[r x nil]")).code, 2);
+  EXPECT_THAT(judge(update + "1]]}" + update + "2]]}", "--json").out, names("lost-update"));
+  EXPECT_EQ(judge(txn(0, "[w x 1]", ":ok :key k") + txn(0, "[r x nil]")).code, 2);
 }
 
 TEST(Isolation, EqualAppendsDoNotDefeatTheSearch) {
@@ -111,12 +111,12 @@ TEST(Isolation, EqualAppendsDoNotDefeatTheSearch) {
     list += "1 1 ";
   }
   text += call(0, "[append x 2]") + txn(1, "[r x [" + list + "2]]") + reply(0, "[append x 2]");
-  EXPECT_EQ(check(text, "--time-limit 60").code, 0);
+  EXPECT_EQ(judge(text, "--time-limit 60").code, 0);
 }
 
 TEST(Isolation, ACycleIsToldInSentencesWithItsLines) {
   EXPECT_THAT(
-      check(kFractured).out,
+      judge(kFractured).out,
       AllOf(HasSubstr(R"(T1 before T2: T2 (line 4) read the append of 1 to "x" by T1 (line 3).)"),
             HasSubstr(R"(T2 before T1: T2 read "y" without the append of 1 to "y" by T1.)")));
 }
@@ -131,15 +131,15 @@ TEST(Isolation, AGraveAnomalyIsFoundAmongMildOnes) {
 
 TEST(Isolation, LevelsThatNeedAClockOrProcessesAreRefusedWithoutThem) {
   const std::string replies = reply(0, "[w x 1]") + reply(1, "[r x nil]");
-  EXPECT_THAT(check(replies).out, HasSubstr(": strong-session-serializable, "));
-  EXPECT_THAT(check(replies, "--consistency strict-serializable").err,
+  EXPECT_THAT(judge(replies).out, HasSubstr(": strong-session-serializable, "));
+  EXPECT_THAT(judge(replies, "--consistency strict-serializable").err,
               HasSubstr("needs real-time order"));
   const std::string nameless = "{:type :ok :value [[w x 1]]}\n{:type :ok :value [[r x nil]]}\n";
-  EXPECT_THAT(check(nameless).out, HasSubstr(": serializable, "));
-  EXPECT_THAT(check(nameless, "--consistency causal").err,
+  EXPECT_THAT(judge(nameless).out, HasSubstr(": serializable, "));
+  EXPECT_THAT(judge(nameless, "--consistency causal").err,
               HasSubstr("no operation has a 'process'"));
-  EXPECT_EQ(check(txn(0, "[w x 1]") + txn(1, "[r x nil]"), "--order session").code, 0);
-  EXPECT_EQ(check(replies, "--order file").code, 2);
+  EXPECT_EQ(judge(txn(0, "[w x 1]") + txn(1, "[r x nil]"), "--order session").code, 0);
+  EXPECT_EQ(judge(replies, "--order file").code, 2);
 }
 
 TEST(Isolation, EqualTransactionsAreEqualToAnObjectToo) {
@@ -147,7 +147,7 @@ TEST(Isolation, EqualTransactionsAreEqualToAnObjectToo) {
 {"process":0,"type":"ok","f":"write","value":[["a",1]]}
 {"process":0,"type":"invoke","f":"read"}
 {"process":0,"type":"ok","f":"read","value":[["a",1]]})";
-  EXPECT_THAT(check(write).out, AllOf(HasSubstr("as register"), HasSubstr("ok: ")));
+  EXPECT_THAT(judge(write).out, AllOf(HasSubstr("as register"), HasSubstr("ok: ")));
 }
 
 TEST(Timestamps, HoldTheDatabaseToSnapshotsAndExternalConsistency) {
@@ -156,35 +156,35 @@ TEST(Timestamps, HoldTheDatabaseToSnapshotsAndExternalConsistency) {
     return write + txn(1, "[r x nil]", ":ok :read_ts " + stamp) +
            reply(0, "[w x 1]", ":ok :commit_ts " + commit);
   };
-  EXPECT_EQ(check(read_at("4")).code, 0);
+  EXPECT_EQ(judge(read_at("4")).code, 0);
   EXPECT_THAT(json(read_at("5")), names("snapshot-read"));
-  EXPECT_EQ(check(read_at("5"), "--ignore-timestamps").code, 0);
-  EXPECT_EQ(check(read_at("[5 1]", "[5 2]")).code, 0);
+  EXPECT_EQ(judge(read_at("5"), "--ignore-timestamps").code, 0);
+  EXPECT_EQ(judge(read_at("[5 1]", "[5 2]")).code, 0);
   EXPECT_EQ(
-      check(read_at("\"1700000000000000000.0000000001\"", "\"1700000000000000000.0000000002\""))
+      judge(read_at("\"1700000000000000000.0000000001\"", "\"1700000000000000000.0000000002\""))
           .code,
       0);
-  EXPECT_EQ(check(read_at("18446744073709551614", "18446744073709551615")).code, 0);
-  EXPECT_EQ(check(read_at("\"2024-01-01T00:00:02Z\"", "\"2024-01-01T00:00:01Z\"")).code, 1);
-  EXPECT_EQ(check(read_at("1700000000000000000.01", "1700000000000000000.02")).code, 0);
-  EXPECT_EQ(check(read_at("1700000000000000000.02", "1700000000000000000.01")).code, 1);
-  EXPECT_EQ(check(read_at("soon")).code, 2);
-  EXPECT_THAT(check(read_at("5"), "--consistency all").out, HasSubstr("only of the timestamps"));
+  EXPECT_EQ(judge(read_at("18446744073709551614", "18446744073709551615")).code, 0);
+  EXPECT_EQ(judge(read_at("\"2024-01-01T00:00:02Z\"", "\"2024-01-01T00:00:01Z\"")).code, 1);
+  EXPECT_EQ(judge(read_at("1700000000000000000.01", "1700000000000000000.02")).code, 0);
+  EXPECT_EQ(judge(read_at("1700000000000000000.02", "1700000000000000000.01")).code, 1);
+  EXPECT_EQ(judge(read_at("soon")).code, 2);
+  EXPECT_THAT(judge(read_at("5"), "--consistency all").out, HasSubstr("only of the timestamps"));
   const std::string on_call = "{:process 1 :type :invoke :value [[r x nil]] :read_ts 2}";
-  EXPECT_EQ(check(txn(0, "[w x 1]", ":ok :commit_ts 5") + on_call + reply(1, "[r x 1]")).code, 1);
+  EXPECT_EQ(judge(txn(0, "[w x 1]", ":ok :commit_ts 5") + on_call + reply(1, "[r x 1]")).code, 1);
 
   const std::string backwards =
       txn(0, "[w x 1]", ":ok :commit_ts 5") + txn(1, "[w y 1]", ":ok :commit_ts 5");
   EXPECT_THAT(json(backwards), names("external-consistency"));
-  EXPECT_EQ(check(backwards, "--consistency serializable").code, 0);
+  EXPECT_EQ(judge(backwards, "--consistency serializable").code, 0);
   EXPECT_THAT(json(backwards + txn(1, "[w x 2]", ":ok :commit_ts 5"), "serializable"),
               names("timestamp-tie"));
 }
 
 TEST(Timestamps, AMisspeltFieldShowsAndCanBeRefused) {
   const std::string misspelt = txn(0, "[w x 1]", ":ok :commitTs 5");
-  EXPECT_THAT(check(misspelt).out, AllOf(HasSubstr("No timestamps"), HasSubstr("\"commitTs\"")));
-  EXPECT_THAT(check(misspelt, "--require-timestamps").err,
+  EXPECT_THAT(judge(misspelt).out, AllOf(HasSubstr("No timestamps"), HasSubstr("\"commitTs\"")));
+  EXPECT_THAT(judge(misspelt, "--require-timestamps").err,
               HasSubstr("h.edn:2: --require-timestamps"));
 }
 
@@ -223,14 +223,14 @@ TEST(Bank, EveryReadShowsTheTotalAndNoDebt) {
                           balances);
     return text;
   };
-  EXPECT_EQ(check(reads({"0 0.3 1 0", "0 0.1 1 0.2"})).code, 0);
-  EXPECT_THAT(check(reads({"0 10 1 0", "0 7 1 0"}), "--json").out, names("wrong-total"));
-  EXPECT_THAT(check(reads({"0 10 1 0", "0 11 1 -1"}), "--json").out, names("negative-balance"));
-  EXPECT_THAT(check(reads({"0 5 1 nil", "0 5 1 5"}), "--json").out,
+  EXPECT_EQ(judge(reads({"0 0.3 1 0", "0 0.1 1 0.2"})).code, 0);
+  EXPECT_THAT(judge(reads({"0 10 1 0", "0 7 1 0"}), "--json").out, names("wrong-total"));
+  EXPECT_THAT(judge(reads({"0 10 1 0", "0 11 1 -1"}), "--json").out, names("negative-balance"));
+  EXPECT_THAT(judge(reads({"0 5 1 nil", "0 5 1 5"}), "--json").out,
               AllOf(names("nil-balance"), Not(names("wrong-total"))));
-  EXPECT_EQ(check(reads({"0 10"}), "--total 11").code, 1);
-  EXPECT_EQ(check(reads({"0 10"}), "--consistency serializable").code, 2);
-  EXPECT_EQ(check(reads({}) + "{:type :ok :f :transfer :process 1}").code, 3);
+  EXPECT_EQ(judge(reads({"0 10"}), "--total 11").code, 1);
+  EXPECT_EQ(judge(reads({"0 10"}), "--consistency serializable").code, 2);
+  EXPECT_EQ(judge(reads({}) + "{:type :ok :f :transfer :process 1}").code, 3);
 }
 
 TEST(Convert, RefusesAHistoryWhoseResultsHaveAnotherName) {

@@ -31,7 +31,7 @@ std::string trace_of(const std::string& run) {
   return out.substr(0, out.rfind("]}") + 2);
 }
 
-std::string replaced(const std::string& text, const char* pattern, const char* with) {
+std::string rewritten(const std::string& text, const char* pattern, const char* with) {
   return std::regex_replace(text, std::regex(pattern), with,
                             std::regex_constants::format_first_only);
 }
@@ -99,12 +99,12 @@ TEST(Replay, ALogIsAViolationOnlyIfEveryExplanationIs) {
 TEST(Replay, ATraceMustMatchInEveryStepAndTimestamp) {
   const std::string trace = trace_of("spanner --bug no-commit-wait");
   EXPECT_THAT(replay(trace).out, HasSubstr("external-consistency is violated"));
-  EXPECT_THAT(replay(replaced(trace, "\"no-commit-wait\"", "")).out,
+  EXPECT_THAT(replay(rewritten(trace, "\"no-commit-wait\"", "")).out,
               HasSubstr("cannot explain event 4"));
-  EXPECT_THAT(replay(replaced(trace, ".*\"action\":\"lock\".*\n", "")).out,
+  EXPECT_THAT(replay(rewritten(trace, ".*\"action\":\"lock\".*\n", "")).out,
               HasSubstr("cannot explain event 3"));
   const std::string later =
-      replaced(trace, R"re((reader\[1\].timestamp","before":"0","after":)"\d+")re", "$1\"99\"");
+      rewritten(trace, R"re((reader\[1\].timestamp","before":"0","after":)"\d+")re", "$1\"99\"");
   EXPECT_THAT(replay(later).out, HasSubstr("cannot explain event 6"));
 }
 
@@ -116,8 +116,8 @@ TEST(Replay, ARunThatNeverEndsMustBeFair) {
     EXPECT_THAT(ran.out, HasSubstr("for ever")) << run;
   }
   const std::string alive =
-      replaced(trace_of("2pc --kills 1"), ",\n.*\"action\":\"kill\".*\\}", "");
-  EXPECT_EQ(replay(replaced(alive, "\"loop_start\":\\d+", "\"loop_start\":2")).code, 0);
+      rewritten(trace_of("2pc --kills 1"), ",\n.*\"action\":\"kill\".*\\}", "");
+  EXPECT_EQ(replay(rewritten(alive, "\"loop_start\":\\d+", "\"loop_start\":2")).code, 0);
 }
 
 TEST(Replay, BadInputNamesItsCause) {

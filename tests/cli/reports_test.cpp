@@ -61,10 +61,15 @@ TEST(Help, HasExamplesForEveryCommand) {
 TEST(Matchers, ShowTheCounterexample) {
   const Scratch scratch;
   const std::string history = scratch.file("h", kStale);
-  EXPECT_THAT(explored({"2pc"}), Holds());
-  EXPECT_THAT(explored({"1pc", "--crashes", "1"}),
-              AllOf(Violates("atomicity"), Not(Violates("termination"))));
-  EXPECT_NONFATAL_FAILURE(EXPECT_THAT(explored({"1pc", "--crashes", "1"}), Holds()),
+  EXPECT_THAT(::tsafe::explored({"2pc"}), Holds());
+  EXPECT_THAT(::tsafe::explored({"2pc", "--kills", "1", "--junit", scratch.path("xml")}),
+              AllOf(Violates("termination"), Not(Violates("atomicity"))));
+  EXPECT_TRUE(std::filesystem::exists(scratch.path("xml")));
+  for (const char* const open : {"termination", "misspelt"})
+    EXPECT_NONFATAL_FAILURE(
+        EXPECT_THAT(::tsafe::explored({"2pc", "--safety-only"}), Not(Violates(open))),
+        "has not decided");
+  EXPECT_NONFATAL_FAILURE(EXPECT_THAT(::tsafe::explored({"1pc", "--crashes", "1"}), Holds()),
                           "has lost the lock");
   EXPECT_NONFATAL_FAILURE(EXPECT_THAT(history, IsLinearizable()), "cannot be placed");
   EXPECT_NONFATAL_FAILURE(EXPECT_THAT(scratch.path("missing"), Not(IsLinearizable())),
@@ -91,9 +96,11 @@ struct Slipping : Model {
 };
 
 TEST(Models, MistakesThatWouldBeSilentAreErrors) {
-  EXPECT_THAT(explored<Slipping<Slip::InSteps>>().report, HasSubstr("outside an effect"));
-  EXPECT_THAT(explored<Slipping<Slip::ChoiceInGuard>>().report, HasSubstr("outside an effect"));
-  EXPECT_THAT(explored<Slipping<Slip::InProperty>>().report, HasSubstr("low changes a variable"));
+  EXPECT_THAT(::tsafe::explored<Slipping<Slip::InSteps>>().report, HasSubstr("outside an effect"));
+  EXPECT_THAT(::tsafe::explored<Slipping<Slip::ChoiceInGuard>>().report,
+              HasSubstr("outside an effect"));
+  EXPECT_THAT(::tsafe::explored<Slipping<Slip::InProperty>>().report,
+              HasSubstr("low changes a variable"));
   EXPECT_THAT(simulated<Slipping<Slip::PlainMember>>().report,
               HasSubstr("all that changes must be a Var"));
 }

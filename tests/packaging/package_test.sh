@@ -68,8 +68,9 @@ FetchContent_MakeAvailable(tsafe)
 add_executable(lease lease.cpp)
 target_link_libraries(lease PRIVATE tsafe::tsafe)
 END
-# Without optimisation, only to save time.
-expect 0 . env CXXFLAGS= cmake -S user -B fetched -G Ninja -DCMAKE_BUILD_TYPE=None
+# In few files and without optimisation, only to save time.
+expect 0 . env CXXFLAGS= cmake -S user -B fetched -G Ninja -DCMAKE_BUILD_TYPE=None \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 expect 0 . ninja -C fetched lease tsafe
 expect 1 'exclusion is violated' fetched/lease explore --bug trusts-earliest
 expect 1 G-single fetched/_deps/tsafe-build/tsafe check h

@@ -10,7 +10,6 @@ namespace tsafe {
 namespace {
 
 constexpr std::size_t kBatchBytes = 1 << 17;
-constexpr std::size_t kPadding = 64;
 constexpr std::size_t kIncomplete = std::string::npos;
 
 // A JSON object's first key is quoted and followed by a colon. An EDN map's is a keyword.
@@ -34,8 +33,8 @@ constexpr auto kStructural = [] {
 }  // namespace
 
 Framer::Framer(const std::string& path, std::optional<Syntax> syntax, std::uint32_t lines_before,
-               const Source::Idle& idle)
-    : source_(path, idle), line_(lines_before + 1) {
+               const ReadWatcher& watch)
+    : source_(path, watch), line_(lines_before + 1) {
   fill();
   if (text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
   if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF") || text_.find('\0') < 2) {
@@ -47,11 +46,10 @@ Framer::Framer(const std::string& path, std::optional<Syntax> syntax, std::uint3
 // At least doubles the text, so that scanning a long record again and again stays linear.
 void Framer::fill() {
   if (!more_) return;
-  if (text_.size() > kLongestRecord) throw LineError{line_, "a record may be at most 1 GB long"};
+  if (text_.size() >= kLongestRecord) throw LineError{line_, "a record may be at most 1 GB long"};
   const std::size_t start = text_.empty() ? 0 : text_.size() - 1;
-  const std::size_t bytes = std::max(kBatchBytes, text_.size());
-  text_.reserve(text_.size() + bytes + kPadding);
-  more_ = source_.read(text_, bytes);
+  more_ = source_.read(
+      text_, std::min(std::max(kBatchBytes, text_.size()), kLongestRecord - text_.size()));
   for (auto at = text_.find('\r', start); at != kIncomplete; at = text_.find('\r', at + 1)) {
     if (at + 1 < text_.size() && text_[at + 1] != '\n') text_[at] = '\n';
   }

@@ -42,7 +42,7 @@ class Framer {
 
   // Tells the syntax from the first bytes, unless it is given. Lines count on from `lines_before`.
   Framer(const std::string& path, std::optional<Syntax> syntax, std::uint32_t lines_before,
-         const Source::Idle& idle);
+         const ReadWatcher& watch);
 
   [[nodiscard]] Syntax syntax() const { return syntax_; }
   [[nodiscard]] std::uint32_t line() const { return line_; }

@@ -101,6 +101,28 @@ std::unique_ptr<RecordParser> json_parser(ValuePool& values) {
   return std::make_unique<JsonParser>(values);
 }
 
+void for_each_object(const std::string& path, const ReadWatcher& watch, ValuePool& values,
+                     const std::function<void(Value, std::uint32_t)>& visit) {
+  JsonParser parser(values);
+  try {
+    Framer framer(path, Syntax::Json, 0, watch);
+    for (Frames frames; framer.next(frames);) {
+      watch(frames.text.size() * kBytesPerByte);
+      for (const Frame frame : frames.frames) {
+        try {
+          const simdjson::dom::element root = parser.root_of(frames[frame], false);
+          if (!root.is_object()) throw InputError("a record must be an object");
+          visit(parser.value_of(root), frame.line);
+        } catch (const InputError& error) {
+          throw LineError{frame.line, error.what()};
+        }
+      }
+    }
+  } catch (const LineError& error) {
+    throw InputError(fmt::format("{}:{}: {}", path, error.line, error.message));
+  }
+}
+
 Value parse_json(std::string_view text, ValuePool& values) {
   JsonParser parser(values);
   return parser.value_of(parser.root_of(text, true));

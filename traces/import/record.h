@@ -8,9 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "traces/read_watcher.h"
 #include "traces/value.h"
 
 namespace tsafe {
+
+// Parsing a record can take many times its size: a two-byte number becomes several words.
+inline constexpr std::size_t kBytesPerByte = 24;
 
 // Collects the top-level fields that a format wants, and notes the names of the others.
 class Record {
@@ -59,6 +63,10 @@ class RecordParser {
 
 std::unique_ptr<RecordParser> json_parser(ValuePool& values);
 std::unique_ptr<RecordParser> edn_parser(ValuePool& values);
+
+// Passes on each object in a JSON file, with its line. Adds the place to an InputError of `visit`.
+void for_each_object(const std::string& path, const ReadWatcher& watch, ValuePool& values,
+                     const std::function<void(Value, std::uint32_t)>& visit);
 
 Value parse_json(std::string_view text, ValuePool& values);
 // Every value in the text. A keyword or symbol becomes a string, and a set a list.

@@ -21,19 +21,21 @@ namespace io = boost::iostreams;
 using namespace std::string_view_literals;
 
 constexpr std::streamsize kBufferBytes = 1 << 16;
+constexpr std::size_t kWatchedBytes = 8 << 20;
+constexpr std::size_t kPadding = 64;
 
 // A descriptor, with the first bytes that were taken from it to tell its format.
 struct File : io::source {
   int descriptor;
   std::string head;
-  Source::Idle idle;
+  ReadWatcher watch;
 
   std::streamsize read(char* out, std::streamsize wanted) {
     const auto from_head = static_cast<std::streamsize>(head.copy(out, wanted));
     head.erase(0, from_head);
     std::streamsize got = from_head;
     for (ssize_t more = 1; got < wanted && more != 0; got += more) {
-      for (pollfd ready{descriptor, POLLIN}; poll(&ready, 1, 50) <= 0;) idle();
+      for (pollfd ready{descriptor, POLLIN}; poll(&ready, 1, 50) <= 0;) watch(0);
       more = ::read(descriptor, out + got, wanted - got);
       if (more < 0) throw std::runtime_error(std::strerror(errno));
     }
@@ -75,10 +77,10 @@ struct Source::Streams {
   io::filtering_istreambuf decompressed;
 };
 
-Source::Source(const std::string& path, const Idle& idle)
+Source::Source(const std::string& path, const ReadWatcher& watch)
     : path_(path), streams_(std::make_unique<Streams>()) {
   File& file = streams_->file;
-  file.idle = idle;
+  file.watch = watch;
   file.descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file.descriptor < 0) throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
   std::string magic;
@@ -100,8 +102,13 @@ Source::~Source() { close(streams_->file.descriptor); }
 
 bool Source::read(std::string& text, std::size_t bytes) {
   const std::size_t start = text.size();
-  text.resize(start + bytes);
   auto& [file, decompressed] = *streams_;
+  if ((unwatched_ += bytes) >= kWatchedBytes) {
+    file.watch(start + bytes);
+    unwatched_ = 0;
+  }
+  text.reserve(start + bytes + kPadding);
+  text.resize(start + bytes);
   const auto wanted = static_cast<std::streamsize>(bytes);
   try {
     const std::streamsize got = decompressed.empty() ? file.read(&text[start], wanted)

@@ -11,8 +11,8 @@
 namespace tsafe::txn {
 namespace {
 
-constexpr Effort kEffort = 200;
-constexpr std::size_t kMostSteps = 8;
+constexpr Effort kEffortToTell = 200;
+constexpr std::size_t kMostStepsShown = 8;
 constexpr std::size_t kMostTold = 20;  // Edges of a cycle.
 
 constexpr std::array kRelations{"ww", "wr", "rw", "ww", "process", "realtime"};
@@ -198,7 +198,8 @@ class Teller {
                                      const std::set<Value>& keys) const {
     std::vector<std::string> steps;
     for (const Value step : recorded_steps(operation)) {
-      if (keys.contains(key_of(*txns_.history, operation, step)) && steps.size() < kMostSteps) {
+      if (keys.contains(key_of(*txns_.history, operation, step)) &&
+          steps.size() < kMostStepsShown) {
         const Value verb = step[0];
         steps.push_back(fmt::format("{} {} {}", verb.text(), step[1].brief(), step[2].brief()));
       } else if (steps.empty() || steps.back() != "...") {
@@ -373,7 +374,7 @@ Anomaly tell_anomaly(const Transactions& part, const Transactions& whole, const 
   const bool shown = !finding.cycle.empty() && !any(finding.cycle, unshown);
   for (const Isolation weaker : {Isolation::Snapshot, Isolation::Committed}) {
     if (shown || finding.verdict == Verdict::Ok || level.isolation <= weaker) continue;
-    finding = decide(part, known, level_with(weaker, level.precedence), {kEffort, unlimited});
+    finding = decide(part, known, level_with(weaker, level.precedence), {kEffortToTell, unlimited});
   }
   if (finding.verdict == Verdict::Ok) {
     std::vector<std::uint32_t> places(part.size());

@@ -67,6 +67,31 @@ TEST(Search, NoRaceHidesTheOneBadState) {
   }
 }
 
+TEST(Search, ALimitDoesNotLoseAnEarlierViolation) {
+  struct Endless : Grid {
+    Endless() : Grid(12, 30, 0, 0) {
+      always("true", "", [] { return true; });
+    }
+  };
+  const Exploration result =
+      explored(type_of<Endless>(), {.options = {.keep_going = true}, .limits = {.seconds = 2}});
+  EXPECT_EQ(result.stop, Stop::TimeLimit);
+  EXPECT_EQ(result.verdict, Verdict::Violation);
+}
+
+TEST(Search, ACoarseFormThatRandomRunsRefuteIsNotBelieved) {
+  struct Lazy : Grid {
+    Lazy() : Grid(6, 8, 0, -2) {
+      always("short", "", [this] { return at[0] + at[1] + at[2] < 20; });
+    }
+    void steps() override {
+      if (!coarse) Grid::steps();
+    }
+    bool coarse = coarsened();
+  };
+  EXPECT_EQ(explored(type_of<Lazy>()).verdict, Verdict::Violation);
+}
+
 struct Burst : Model {
   Burst() {
     always("true", "", [] { return true; });

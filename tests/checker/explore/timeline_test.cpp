@@ -14,29 +14,29 @@ using Times = std::array<int, kSlots>;
 
 enum class Op { After, AtLeast, Between, TwoAfter, Copy, Later, Reset, Count };
 
-struct Rule {
+struct Assignment {
   Op op;
   int target, a, b;
 };
 
-std::vector<Rule> random_rules(unsigned seed) {
+std::vector<Assignment> random_rules(unsigned seed) {
   std::mt19937 random(seed);
   const auto slot = [&] { return static_cast<int>(random() % kSlots); };
-  std::vector<Rule> rules(2 + random() % 4);
-  for (Rule& rule : rules) {
+  std::vector<Assignment> rules(2 + random() % 4);
+  for (Assignment& rule : rules) {
     rule = {static_cast<Op>(random() % static_cast<int>(Op::Count)), slot(), slot(), slot()};
   }
   return rules;
 }
 
 struct Stamps : Model {
-  Stamps(std::vector<Rule> rules, bool judged) : rules(std::move(rules)) {
+  Stamps(std::vector<Assignment> rules, bool judged) : rules(std::move(rules)) {
     always("unsorted", "", [=, this] { return !judged || !(at[0] < at[1] && at[1] < at[2]); });
   }
   void steps() override {
-    for (const Rule& rule : rules) step("rule", "anyone", true, [&] { apply(rule); });
+    for (const Assignment& rule : rules) step("rule", "anyone", true, [&] { apply(rule); });
   }
-  void apply(const Rule& rule) {
+  void apply(const Assignment& rule) {
     const Time a = at[rule.a];
     const Time b = at[rule.b];
     Var<Time>& target = at[rule.target];
@@ -48,7 +48,7 @@ struct Stamps : Model {
     if (rule.op == Op::Later) target = later(a, b);
     if (rule.op == Op::Reset) target.reset();
   }
-  std::vector<Rule> rules;
+  std::vector<Assignment> rules;
   Array<int, Var<Time>> at{"at", All<int>(kSlots)};
 };
 
@@ -61,7 +61,8 @@ Times spread(Times times) {
   return times;
 }
 
-std::set<Times> naive_successors(const std::vector<Rule>& rules, const Times& times, int top) {
+std::set<Times> naive_successors(const std::vector<Assignment>& rules, const Times& times,
+                                 int top) {
   std::set<Times> result;
   for (const auto& [op, target, i, j] : rules) {
     const int a = times[i];
@@ -82,7 +83,7 @@ std::set<Times> naive_successors(const std::vector<Rule>& rules, const Times& ti
 TEST(Timeline, ReachesExactlyTheOrdersThatIntegersDo) {
   std::size_t most = 0;
   for (unsigned seed = 0; seed < 300; ++seed) {
-    const std::vector<Rule> rules = random_rules(seed);
+    const std::vector<Assignment> rules = random_rules(seed);
     std::set<Times> seen{{}};
     for (std::vector<Times> queue{{}}; !queue.empty();) {
       const Times times = queue.back();
@@ -100,7 +101,7 @@ TEST(Timeline, ReachesExactlyTheOrdersThatIntegersDo) {
 TEST(Timeline, ConcreteTimesMakeALegalRunOfIntegers) {
   int steps = 0;
   for (unsigned seed = 0; seed < 600; ++seed) {
-    const std::vector<Rule> rules = random_rules(seed);
+    const std::vector<Assignment> rules = random_rules(seed);
     const auto trace = explored(type_of<Stamps>(rules, true)).properties[0].trace;
     if (!trace) continue;
     Times times{};
