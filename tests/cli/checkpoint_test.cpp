@@ -1,6 +1,4 @@
 // tests/cli/process_test.sh kills real processes, and fills their disk.
-#include <regex>
-
 #include "tests/checker/explore/exploring.h"
 #include "tests/cli/running.h"
 
@@ -9,10 +7,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using ::testing::HasSubstr;
-
-std::string timeless(const Ran& ran) {
-  return std::regex_replace(ran.out + ran.err, std::regex(R"("seconds":[^,]*)"), "");
-}
 
 std::string text_in(const std::string& path) {
   std::ostringstream text;
@@ -30,17 +24,18 @@ class Checkpoint : public ::testing::Test {
 
 TEST_F(Checkpoint, ARunThatIsStoppedAgainAndAgainEndsAsOneThatIsNot) {
   for (const std::string model :
-       {"two-phase --participants 7 --no-symmetry", "spanner --bug no-t2 --keep-going --crashes 0",
-        "spanner --writers 2 --access blind --safety-only", "2pc --participants 4 --kills 1"}) {
+       {"two-phase --participants 6 --no-symmetry", "spanner --bug no-t1 --keep-going --shards 1",
+        "2pc --replicas 3 --crashes 1 --safety-only", "2pc --participants 4 --kills 1"}) {
     const std::string command = "explore --json " + model;
     Ran ran{3, "stopped_by"};
     int stops = -1;
     for (double seconds = 0.0005; ran.out.find("stopped_by") != std::string::npos;
-         seconds *= 1.5, ++stops)
+         seconds *= 2, ++stops)
       ran = saving(command + " --resume --time-limit " + std::to_string(seconds));
     EXPECT_GT(stops, 0);
-    EXPECT_EQ(timeless(ran), timeless(tsafe(command)));
-    EXPECT_EQ(timeless(ran), timeless(saving(command + " --resume --threads 1 --no-compression")));
+    EXPECT_EQ(without_seconds(ran), without_seconds(tsafe(command)));
+    EXPECT_EQ(without_seconds(ran),
+              without_seconds(saving(command + " --resume --threads 1 --no-compression")));
     fs::remove_all(folder);
   }
 }

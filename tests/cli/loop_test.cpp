@@ -2,6 +2,7 @@
 #include <regex>
 
 #include "tests/cli/running.h"
+#include "tests/effort.h"
 
 namespace tsafe::test {
 namespace {
@@ -17,7 +18,7 @@ TEST_P(CorrectModel, GivesHistoriesThatPassAndTracesThatReplay) {
   const std::string level =
       model.ends_with("--stale-reads") ? "serializable" : "strict-serializable";
   int committed = 0;
-  for (int seed = 0; seed < 500 && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < scaled(500) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     std::vector<std::string> more{"--seed", std::to_string(seed), "--history-out",
                                   scratch.path("h")};
@@ -33,7 +34,7 @@ TEST_P(CorrectModel, GivesHistoriesThatPassAndTracesThatReplay) {
       EXPECT_THAT(tsafe("replay --quiet", {scratch.path("t")}).out, StartsWith("ok"));
     }
   }
-  EXPECT_GT(committed, 250);
+  EXPECT_GT(committed, scaled(250));
 }
 
 INSTANTIATE_TEST_SUITE_P(

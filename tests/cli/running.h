@@ -34,6 +34,13 @@ inline Ran tsafe(const std::string& command, const std::vector<std::string>& mor
   return {code, out.str(), err.str()};
 }
 
+// Of a report in JSON.
+inline std::string without_seconds(const Ran& ran) {
+  std::string text = ran.out;
+  const std::size_t at = text.find("\"seconds\":");
+  return text.erase(at, text.find_first_of(",}", at) - at);
+}
+
 // A folder for the running test, which goes when this does.
 class Scratch {
  public:

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "tests/checker/explore/exploring.h"
+#include "tests/effort.h"
 
 namespace tsafe::test {
 namespace {
@@ -105,7 +106,7 @@ TEST(Liveness, AgreesWithTheDefinitionOnRandomGraphs) {
   int holding = 0;
   int stuck = 0;
   int looping = 0;
-  for (unsigned seed = 0; seed < 4000; ++seed) {
+  for (int seed = 0; seed < scaled(4000); ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     const int size = 2 + static_cast<int>(random() % (kVertices - 1));
@@ -122,7 +123,7 @@ TEST(Liveness, AgreesWithTheDefinitionOnRandomGraphs) {
     ++(!trace ? holding : trace->loop_start == trace->steps.size() ? stuck : looping);
     if (trace) expect_fair_failing_run(graph, *trace);
   }
-  EXPECT_GT(std::min({holding, stuck, looping}), 300);
+  EXPECT_GT(std::min({holding, stuck, looping}), scaled(300));
 }
 
 Verdict verdict_of(const std::vector<Edge>& edges, int goal) {

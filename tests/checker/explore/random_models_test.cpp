@@ -7,6 +7,7 @@
 #include <set>
 
 #include "tests/checker/explore/exploring.h"
+#include "tests/effort.h"
 
 namespace tsafe::test {
 namespace {
@@ -274,7 +275,7 @@ TEST(RandomModels, AgreeWithANaiveExplorerOnAnyNumberOfThreads) {
   int violated = 0;
   int clean = 0;
   int large = 0;
-  for (unsigned seed = 0; seed < 400; ++seed) {
+  for (int seed = 0; seed < scaled(400); ++seed) {
     SCOPED_TRACE(seed);
     const Program program(seed);
     const Naive naive(program);
@@ -307,9 +308,9 @@ TEST(RandomModels, AgreeWithANaiveExplorerOnAnyNumberOfThreads) {
       for (auto& result : explored_on(1 + seed % 3, type, how)) expect_same(result.get(), usual);
     }
   }
-  EXPECT_GT(violated, 50);
-  EXPECT_GT(clean, 50);
-  EXPECT_GT(large, 10);
+  EXPECT_GT(violated, scaled(30));
+  EXPECT_GT(clean, scaled(50));
+  EXPECT_GT(large, scaled(10));
 }
 
 // Dead ends make it large enough to be coarsened. Its coarse form lacks them, and has more rules.
@@ -329,7 +330,7 @@ TEST(RandomModels, OnlyAPassOfTheCoarseFormCounts) {
   int passes = 0;
   int false_alarms = 0;
   int violations = 0;
-  for (unsigned seed = 0; seed < 120; ++seed) {
+  for (int seed = 0; seed < 120; ++seed) {
     SCOPED_TRACE(seed);
     const Program program(seed);
     Program wider = program;

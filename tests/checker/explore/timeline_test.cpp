@@ -5,6 +5,7 @@
 #include <set>
 
 #include "tests/checker/explore/exploring.h"
+#include "tests/effort.h"
 
 namespace tsafe::test {
 namespace {
@@ -82,7 +83,7 @@ std::set<Times> naive_successors(const std::vector<Assignment>& rules, const Tim
 
 TEST(Timeline, ReachesExactlyTheOrdersThatIntegersDo) {
   std::size_t most = 0;
-  for (unsigned seed = 0; seed < 300; ++seed) {
+  for (int seed = 0; seed < 300; ++seed) {
     const std::vector<Assignment> rules = random_rules(seed);
     std::set<Times> seen{{}};
     for (std::vector<Times> queue{{}}; !queue.empty();) {
@@ -100,7 +101,7 @@ TEST(Timeline, ReachesExactlyTheOrdersThatIntegersDo) {
 
 TEST(Timeline, ConcreteTimesMakeALegalRunOfIntegers) {
   int steps = 0;
-  for (unsigned seed = 0; seed < 600; ++seed) {
+  for (int seed = 0; seed < scaled(600); ++seed) {
     const std::vector<Assignment> rules = random_rules(seed);
     const auto trace = explored(type_of<Stamps>(rules, true)).properties[0].trace;
     if (!trace) continue;
@@ -114,7 +115,7 @@ TEST(Timeline, ConcreteTimesMakeALegalRunOfIntegers) {
     }
     ASSERT_TRUE(times[0] < times[1] && times[1] < times[2]) << seed;
   }
-  EXPECT_GT(steps, 200);
+  EXPECT_GT(steps, scaled(200));
 }
 
 TEST(Timeline, NeedingMoreTimestampsThanDeclaredIsAnError) {

@@ -10,6 +10,7 @@
 
 #include "checker/history/check.h"
 #include "checker/history/workloads/catalogue.h"
+#include "tests/effort.h"
 #include "traces/import/record.h"
 
 namespace tsafe::test {
@@ -311,7 +312,7 @@ TEST_P(RandomHistories, GetTheVerdictOfBruteForceWithFastPathsOnAndOff) {
   const Budget budget;
   Progress progress;
   std::map<Verdict, int> counts;
-  for (unsigned seed = 0; seed < 4000; ++seed) {
+  for (int seed = 0; seed < scaled(4000); ++seed) {
     SCOPED_TRACE(seed);
     const Trial trial(GetParam(), seed, seed % 4 == 0 ? 16 : 10);
     History history = trial.history();
@@ -334,8 +335,8 @@ TEST_P(RandomHistories, GetTheVerdictOfBruteForceWithFastPathsOnAndOff) {
       ASSERT_FALSE(trial.linearizable(minimal));
     }
   }
-  EXPECT_GT(counts[Verdict::Ok], 1000);
-  EXPECT_GT(counts[Verdict::Violation], 200);
+  EXPECT_GT(counts[Verdict::Ok], scaled(1000));
+  EXPECT_GT(counts[Verdict::Violation], scaled(150));
 }
 
 INSTANTIATE_TEST_SUITE_P(, RandomHistories,

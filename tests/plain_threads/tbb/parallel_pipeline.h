@@ -1,10 +1,11 @@
 // See parallel_for.h. Only for a serial, a parallel and a serial stage.
 #pragma once
 
-#include <deque>
-#include <future>
+#include <tbb/parallel_for.h>
+
+#include <condition_variable>
+#include <mutex>
 #include <tuple>
-#include <utility>
 
 namespace tbb {
 
@@ -31,22 +32,40 @@ Stages<Body> make_filter(filter_mode /*mode*/, const Body& body) {
 
 template <class First, class Middle, class Last>
 void parallel_pipeline(std::size_t most_at_once, const Stages<First, Middle, Last>& stages) {
-  std::deque<std::shared_future<void>> running;
-  for (flow_control flow;;) {
-    if (running.size() == most_at_once) {
-      running.front().get();
-      running.pop_front();
-    }
+  std::mutex first_stage;
+  flow_control flow;
+  std::size_t begun = 0;
+  std::mutex last_stage;
+  std::condition_variable turn_has_come;
+  std::size_t ended = 0;
+  bool failed = false;
+  const auto carry_one = [&] {
+    std::unique_lock first(first_stage);
+    if (flow.stopped) return false;
     const auto item = std::get<0>(stages.bodies)(flow);
-    if (flow.stopped) break;
-    const auto before = running.empty() ? std::shared_future<void>() : running.back();
-    running.push_back(std::async(std::launch::async, [&stages, item, waiting = before]() mutable {
-      const auto result = std::get<1>(stages.bodies)(item);
-      if (waiting.valid()) std::exchange(waiting, {}).get();
-      std::get<2>(stages.bodies)(result);
-    }));
-  }
-  for (const std::shared_future<void>& item : running) item.get();
+    if (flow.stopped) return false;
+    const std::size_t turn = begun++;
+    first.unlock();
+    const auto result = std::get<1>(stages.bodies)(item);
+    std::unique_lock last(last_stage);
+    turn_has_come.wait(last, [&] { return ended == turn || failed; });
+    if (failed) return false;
+    std::get<2>(stages.bodies)(result);
+    ++ended;
+    turn_has_come.notify_all();
+    return true;
+  };
+  parallel_for(std::size_t{0}, most_at_once, [&](std::size_t /*thread*/) {
+    try {
+      while (carry_one()) {
+      }
+    } catch (...) {
+      const std::lock_guard last(last_stage);
+      failed = true;
+      turn_has_come.notify_all();
+      throw;
+    }
+  });
 }
 
 }  // namespace tbb

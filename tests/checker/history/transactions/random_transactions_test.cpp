@@ -8,6 +8,7 @@
 #include "checker/history/check.h"
 #include "checker/history/transactions/decide.h"
 #include "tests/checker/history/transactions/brute_force.h"
+#include "tests/effort.h"
 #include "traces/write_history.h"
 
 namespace tsafe::test {
@@ -210,8 +211,7 @@ class RandomTransactions : public testing::TestWithParam<Recipe> {
 
 TEST_P(RandomTransactions, AgreeWithBruteForceAtEveryLevel) {
   const Recipe& recipe = GetParam();
-  const char* const more = std::getenv("TSAFE_SEEDS");
-  const int seeds = more != nullptr ? std::stoi(more) : 1500;
+  const int seeds = scaled(1500);
   std::map<std::string_view, int> held;
   for (int seed = 0; seed < seeds && !HasFailure(); ++seed) {
     const PlainHistory plain = Generator(recipe, seed).run(recipe.stamped ? 4 : 6);
