@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <optional>
 
 #include "checker/history/judgement.h"
@@ -16,6 +17,8 @@ namespace tsafe::cli {
 namespace {
 
 constexpr std::size_t kMostCases = 10000;
+constexpr std::size_t kMostBytes = 4 << 20;
+constexpr int kMostDots = 1000;
 
 std::string in_words(const std::set<std::string>& violated) {
   return violated.empty() ? "holds" : fmt::format("violates {}", fmt::join(violated, ", "));
@@ -35,6 +38,7 @@ class SuiteReader {
 
   std::vector<Case> read() {
     if (!std::filesystem::is_regular_file(path_)) throw InputError(path_ + ": no such file");
+    refuse_excess();
     toml::table file;
     try {
       file = toml::parse_file(path_);
@@ -55,6 +59,18 @@ class SuiteReader {
  private:
   [[noreturn]] void fail(std::size_t line, const std::string& message) const {
     throw InputError(fmt::format("{}:{}: {}", path_, line, message));
+  }
+
+  // toml++ limits other nesting, but recurses once for each part of a dotted key.
+  void refuse_excess() const {
+    if (std::filesystem::file_size(path_) > kMostBytes) fail(1, "a suite may be at most 4 MB long");
+    std::ifstream file(path_);
+    std::size_t line = 1;
+    int dots = 0;
+    for (char c = 0; file.get(c); line += c == '\n' ? 1 : 0) {
+      dots = c == '\n' || c == ',' ? 0 : dots + (c == '.' ? 1 : 0);
+      if (dots > kMostDots) fail(line, "a key or a value may have at most 1,000 dots");
+    }
   }
 
   [[nodiscard]] Argument argument_of(std::string_view key, const toml::node& value) const {

@@ -76,7 +76,6 @@ std::optional<Misfit> first_misfit(const Workload& workload, const History& hist
   return std::nullopt;
 }
 
-// A history that fits a plain register means the same to every other workload that it fits.
 std::shared_ptr<const Workload> choose_workload(const History& history, const std::string& given,
                                                 const Workloads& workloads) {
   Workloads fitting;
@@ -85,7 +84,7 @@ std::shared_ptr<const Workload> choose_workload(const History& history, const st
     if (!given.empty() && workload->name != given) continue;
     const std::optional<Misfit> misfit = first_misfit(*workload, history);
     if (!misfit) fitting.push_back(workload);
-    if (!misfit && workload->name == "register") return workload;
+    if (!misfit && workload->is_plainest()) return workload;
     if (misfit && (!closest || std::tie(misfit->operation, misfit->named) >
                                    std::tie(closest->operation, closest->named)))
       closest = misfit;

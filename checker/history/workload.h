@@ -51,6 +51,9 @@ class Workload {
   [[nodiscard]] virtual bool observes(const Operation& operation) const = 0;
   [[nodiscard]] virtual bool can_start_anywhere() const = 0;
 
+  // Whether a history that fits it means the same to every other workload that it fits.
+  [[nodiscard]] virtual bool is_plainest() const { return false; }
+
   // Fast paths.
 
   [[nodiscard]] virtual std::unique_ptr<Object> fast_object(const Problem& problem) const {

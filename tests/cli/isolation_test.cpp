@@ -240,5 +240,20 @@ TEST(Convert, RefusesAHistoryWhoseResultsHaveAnotherName) {
   EXPECT_THAT(tsafe("convert -o -", {file}).err, HasSubstr("no return has a value"));
 }
 
+TEST(Isolation, AWriteThatReturnsMuchLaterMayStillComeFirst) {
+  std::string text = call(0, "[:w :x 2]") + txn(1, "[:w :x 1]");
+  for (int i = 0; i < 1000; ++i) text += txn(2, fmt::format("[:w :y {}]", i));
+  EXPECT_EQ(judge(text + reply(0, "[:w :x 2]") + txn(1, "[:r :x 1]")).code, 0);
+}
+
+TEST(Timestamps, AWitnessCannotMoveOneThatIsGiven) {
+  const Scratch scratch;
+  const std::string reader = txn(1, "[:r :x 1]", ":ok :read_ts 5");
+  const std::string open = txn(0, "[:w :x 1]", ":info") + reader;
+  ASSERT_EQ(tsafe("check", {scratch.file("h", open), "--witness-out", scratch.path("w")}).code, 0);
+  const std::string given = txn(0, "[:w :x 1]", ":info :commit_ts 9") + reader;
+  EXPECT_EQ(tsafe("verify", {scratch.file("h", given), scratch.path("w")}).code, 1);
+}
+
 }  // namespace
 }  // namespace tsafe::test

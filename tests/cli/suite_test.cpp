@@ -74,5 +74,15 @@ TEST(Suite, AMistakeIsAnErrorWithItsLineBeforeAnythingRuns) {
   }
 }
 
+TEST(Suite, RefusesWhatIsTooLongOrTooDeep) {
+  const Scratch scratch;
+  std::string key;
+  while (key.size() < 400'000) key += "a.";
+  EXPECT_THAT(tsafe("suite", {scratch.file("deep", "\n" + key + "b = 1")}).err,
+              ::testing::HasSubstr("deep:2: a key or a value may have at most"));
+  EXPECT_THAT(tsafe("suite", {scratch.file("long", std::string(5 << 20, '#'))}).err,
+              ::testing::HasSubstr("at most 4 MB"));
+}
+
 }  // namespace
 }  // namespace tsafe::test

@@ -6,6 +6,8 @@
 #include <cstdlib>
 
 #include "tests/cli/running.h"
+#include "traces/input_error.h"
+#include "traces/read_history.h"
 
 namespace tsafe::test {
 namespace {
@@ -17,6 +19,12 @@ void insist(bool holds, const Ran& ran) {
 }
 
 void try_history(const Scratch& scratch, const std::string& file) {
+  // Most inputs end here, and this is far quicker than a command.
+  try {
+    read_history(file);
+  } catch (const InputError&) {
+    return;
+  }
   const std::string check = "check --threads 1 --time-limit 1";
   const std::string witness = scratch.path("witness");
   const std::string minimal = scratch.path("minimal");

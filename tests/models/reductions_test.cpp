@@ -1,6 +1,7 @@
 // No reduction may change a verdict, or what the clients can see.
 #include <map>
 #include <random>
+#include <regex>
 #include <set>
 
 #include "checker/explore/audit.h"
@@ -12,6 +13,18 @@ namespace tsafe::test {
 namespace {
 
 using Sight = std::vector<std::string>;
+
+std::set<State> states_of(Instance& instance) {
+  std::set<State> seen{instance.representative(instance.initial_state())};
+  for (std::vector<State> queue{*seen.begin()}; !queue.empty();) {
+    const State state = queue.back();
+    queue.pop_back();
+    for (const State& next : instance.successors(state)) {
+      if (seen.insert(next).second) queue.push_back(next);
+    }
+  }
+  return seen;
+}
 
 // Every combination of what clients asked and got, with the order of their timestamps.
 std::set<Sight> sights(const Blueprint& blueprint, bool first_writer_picks_shard_0 = false) {
@@ -44,16 +57,27 @@ std::set<Sight> sights(const Blueprint& blueprint, bool first_writer_picks_shard
   };
 
   std::set<Sight> found;
-  std::set<State> seen{instance.representative(instance.initial_state())};
-  for (std::vector<State> queue{*seen.begin()}; !queue.empty();) {
-    const State state = queue.back();
-    queue.pop_back();
-    const Variable& coordinator = variables[place.at("mail[1].request.coordinator")];
-    if (first_writer_picks_shard_0 && coordinator.field.get(state.data()) > 1) continue;
-    found.insert(sight_of(state));
-    for (const State& next : instance.successors(state)) {
-      if (seen.insert(next).second) queue.push_back(next);
-    }
+  const Variable& coordinator = variables[place.at("mail[1].request.coordinator")];
+  for (const State& state : states_of(instance)) {
+    if (!first_writer_picks_shard_0 || coordinator.field.get(state.data()) <= 1)
+      found.insert(sight_of(state));
+  }
+  return found;
+}
+
+// Every combination of the values of the variables whose names match.
+std::set<std::vector<std::uint32_t>> views(const Blueprint& blueprint, const char* pattern) {
+  Instance instance(blueprint);
+  std::vector<Field> fields;
+  for (const Variable& variable : instance.declarations().variables) {
+    if (std::regex_search(variable.name, std::regex(pattern))) fields.push_back(variable.field);
+  }
+  std::set<std::vector<std::uint32_t>> found;
+  std::vector<std::uint32_t> view(fields.size());
+  for (const State& state : states_of(instance)) {
+    std::ranges::transform(fields, view.begin(),
+                           [&](Field field) { return field.get(state.data()); });
+    found.insert(view);
   }
   return found;
 }
@@ -120,6 +144,26 @@ TEST(CoarseForm, ClientsSeeInItAllThatTheySeeInTheModel) {
       EXPECT_GT(real.size(), 10);
       EXPECT_TRUE(std::ranges::includes(coarse, real));
     }
+  }
+}
+
+TEST(CoarseForm, ReachesEveryLogThatTheModelDoes) {
+  for (const auto& [type, options, pattern] :
+       std::vector<std::tuple<ModelType, Options, const char*>>{
+           {two_phase_commit(),
+            {{"replicas", "3"}, {"crashes", "1"}},
+            R"(log|locks|\.commit|\.abort)"},
+           {two_phase_commit(),
+            {{"replicas", "4"}, {"participants", "1"}, {"transactions", "2"}, {"kills", "1"}},
+            "log|locks"},
+           {spanner(),
+            {{"keys", "3"}, {"readers", "0"}, {"access", "blind"}},
+            R"(shard\[1\]\.log.*entry)"}}) {
+    const auto real = views({type, {options}, {.symmetry = false}}, pattern);
+    EXPECT_GT(real.size(), 4);
+    EXPECT_TRUE(
+        std::ranges::includes(views({type, {options, {}, true}, kUnreduced}, pattern), real))
+        << pattern;
   }
 }
 

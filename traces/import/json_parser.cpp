@@ -8,6 +8,8 @@
 namespace tsafe {
 namespace {
 
+static_assert(Source::kPadding >= simdjson::SIMDJSON_PADDING);
+
 class JsonParser : public RecordParser {
  public:
   explicit JsonParser(ValuePool& values) : values_(values), loose_(values) {

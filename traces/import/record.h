@@ -57,7 +57,7 @@ class RecordParser {
   RecordParser& operator=(const RecordParser&) = delete;
   virtual ~RecordParser() = default;
 
-  // 64 readable bytes must follow the text.
+  // Source::kPadding readable bytes must follow the text.
   virtual void parse(std::string_view text, Record& record) = 0;
 };
 

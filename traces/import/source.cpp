@@ -22,7 +22,6 @@ using namespace std::string_view_literals;
 
 constexpr std::streamsize kBufferBytes = 1 << 16;
 constexpr std::size_t kWatchedBytes = 8 << 20;
-constexpr std::size_t kPadding = 64;
 
 // A descriptor, with the first bytes that were taken from it to tell its format.
 struct File : io::source {

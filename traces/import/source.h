@@ -12,6 +12,8 @@ namespace tsafe {
 // Throws InputError.
 class Source {
  public:
+  static constexpr std::size_t kPadding = 64;
+
   // "-" is standard input.
   Source(const std::string& path, const ReadWatcher& watch);
   Source(const Source&) = delete;

@@ -11,10 +11,11 @@ namespace {
 
 class MpiTransport : public Transport {
  public:
-  // Only one thread at a time calls MPI.
+  // There are other threads, but only this one calls MPI: TBB runs an arena's job on its caller.
   MpiTransport() {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+    if (provided < MPI_THREAD_FUNNELED) MPI_Abort(MPI_COMM_WORLD, 2);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
   }

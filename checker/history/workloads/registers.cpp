@@ -71,6 +71,7 @@ class CellWorkload : public Specified<Spec> {
   [[nodiscard]] bool feeds(const Operation& source, const Operation& user) const override {
     return Spec::access_of(user).fed_by(Spec::access_of(source));
   }
+  [[nodiscard]] bool is_plainest() const override { return std::is_same_v<Spec, Register>; }
   [[nodiscard]] bool resets(const Operation& /*operation*/) const override { return true; }
 
   [[nodiscard]] std::string complaint(const Problem& problem, TaskId culprit) const override {

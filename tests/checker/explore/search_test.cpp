@@ -106,6 +106,14 @@ TEST(Search, OneStateMayHaveMoreSuccessorsThanTheTableHolds) {
   EXPECT_EQ(explored(type_of<Burst>()).states, 200000);
 }
 
+// So many that some have the same 32 bits of hash.
+TEST(Search, TellsTheValuesOfAPartApartExactly) {
+  struct Wide : Burst {
+    Array<int, Var<int>> padding{"padding", All<int>(3), Range{0, 1 << 29}};
+  };
+  EXPECT_EQ(explored(type_of<Wide>()).states, 200000);
+}
+
 TEST(Search, RefusesAStepWithEndlessAlternatives) {
   struct Flood : Burst {
     void steps() override {

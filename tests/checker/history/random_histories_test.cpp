@@ -305,6 +305,19 @@ struct Trial {
   std::vector<Call> calls;
 };
 
+// Most operations, nearly in the order of their calls.
+Evidence forged(const History& history, std::mt19937& random) {
+  std::multimap<std::uint32_t, std::uint32_t> calls;
+  const std::uint32_t spread = 1 + random() % 12;
+  for (const Operation& operation : history.operations) {
+    if (random() % (operation.known() ? 30 : 2) != 0)
+      calls.emplace(operation.call.event + random() % spread, operation.call.event);
+  }
+  Evidence evidence;
+  for (const auto& [place, call] : calls) evidence.calls.push_back(call);
+  return evidence;
+}
+
 class RandomHistories : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(RandomHistories, GetTheVerdictOfBruteForceWithFastPathsOnAndOff) {
@@ -324,6 +337,10 @@ TEST_P(RandomHistories, GetTheVerdictOfBruteForceWithFastPathsOnAndOff) {
                              : trial.linearizable(trial.calls) ? Verdict::Ok
                                                                : Verdict::Violation;
     ++counts[expected];
+
+    std::mt19937 random(seed);
+    for (int i = 0; expected == Verdict::Violation && i < 30; ++i)
+      ASSERT_EQ(verify(subject, forged(history, random), budget).verdict, Verdict::Violation);
 
     for (const Tuning tuning : {Tuning{true}, Tuning{false}, Tuning{true, 1}, Tuning{false, 1}}) {
       const Judgement judgement = check(subject, budget, progress, tuning);

@@ -204,6 +204,31 @@ class RandomTransactions : public testing::TestWithParam<Recipe> {
     }
   }
 
+  // Where a level fails, nothing proves it: no weaker level's proof, and no random one.
+  void expect_no_proof(History& history, const txn::Level& level) {
+    const Subject subject(history, how_, {});
+    const txn::Transactions& txns = *subject.transactions;
+    std::vector<txn::Proof> forgeries;
+    for (const txn::Level& other : kLevels) {
+      const txn::Finding finding =
+          txn::decide(txns, txn::versions_of(txns, budget_), other, {txn::kAnyEffort, budget_});
+      if (finding.verdict == Verdict::Ok) forgeries.push_back(finding.proof);
+    }
+    for (int i = 0; i < 8; ++i) {
+      std::vector<txn::TxnId>& order = forgeries.emplace_back().order;
+      for (txn::TxnId id = 0; id < txns.size(); ++id)
+        order.insert(order.end(), std::array{0, 1, 1, 1, 1, 1, 1, 2}[random_() % 8], id);
+      if (i % 2 == 0) std::shuffle(order.begin(), order.end(), random_);
+    }
+    for (txn::Proof& proof : forgeries) {
+      proof.level = level;
+      while (proof.sources.size() < txns.steps.size())
+        proof.sources.push_back(random_() % 3 == 0 ? txn::kNone : random_() % txns.size());
+      EXPECT_NE(flaw_in(proof, txns, budget_), "") << testing::PrintToString(proof.order);
+    }
+  }
+
+  std::mt19937 random_;
   Interpretation how_;
   Budget budget_;
   Progress progress_;
@@ -234,6 +259,7 @@ TEST_P(RandomTransactions, AgreeWithBruteForceAtEveryLevel) {
       const Verdict direct = decide_directly(history, kLevels[i]);
       if (direct == Verdict::Unknown && i == 0 && recipe.lists && recipe.values > 0) continue;
       EXPECT_EQ(direct, level_holds ? Verdict::Ok : Verdict::Violation);
+      if (!level_holds && !recipe.stamped && seed % 2 == 0) expect_no_proof(history, kLevels[i]);
       Judgement judgement = judge(history, name);
       EXPECT_EQ(judgement.verdict, holds ? Verdict::Ok : Verdict::Violation);
       EXPECT_EQ(every.checks[i].verdict, judgement.verdict);
