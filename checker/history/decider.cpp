@@ -11,6 +11,8 @@ namespace {
 
 using Status = OrderSearch::Status;
 
+constexpr std::size_t kMostFeeders = 200;
+
 std::unique_ptr<Object> object_for(const Method& method, const Problem& problem) {
   return method.tuning.fast_paths ? method.workload.fast_object(problem)
                                   : method.workload.plain_object(problem);
@@ -149,8 +151,42 @@ bool Decider::refute(TaskId stuck, std::uint64_t moves) {
       if (verdict == Verdict::Violation) return true;
       passes |= verdict == Verdict::Ok;
     }
-    if ((first == 0 && last + 1 == by_return.size()) || size > moves || !passes) return false;
+    if (!passes) return refute_as_stale(stuck, moves);
+    if ((first == 0 && last + 1 == by_return.size()) || size > moves) return false;
   }
+}
+
+// Where windows are too crowded to decide. The usual fault is a stale result, and showing that
+// takes only one later task that had returned before the call, and what feeds the two.
+bool Decider::refute_as_stale(TaskId stuck, std::uint64_t moves) {
+  const Workload& workload = method_.workload;
+  if (!workload.can_start_anywhere() || !workload.knows_all_feeders(problem_)) return false;
+  for (const bool observer : {false, true}) {
+    std::vector<TaskId> chosen{stuck};
+    for (TaskId id = stuck; id-- > 0 && chosen.size() == 1;) {
+      if (problem_[id].ret < problem_[stuck].call &&
+          workload.observes(*problem_[id].operation) == observer)
+        chosen.push_back(id);
+    }
+    TaskSet kept(problem_.size());
+    for (const TaskId id : chosen) kept[id] = 1;
+    for (std::size_t i = 0; i < chosen.size() && chosen.size() <= kMostFeeders; ++i) {
+      const Task& user = problem_[chosen[i]];
+      for (TaskId id = 0;
+           id < problem_.size() && problem_[id].call < user.ret && chosen.size() <= kMostFeeders;
+           ++id) {
+        if (kept[id] != 0 || !workload.feeds(*problem_[id].operation, *user.operation)) continue;
+        kept[id] = 1;
+        chosen.push_back(id);
+      }
+    }
+    if (chosen.size() > kMostFeeders) continue;
+    Problem part = problem_.restricted_to(kept);
+    if (std::uint64_t share = moves; method_.judge(part, share) != Verdict::Violation) continue;
+    refutation_ = std::move(part);
+    return true;
+  }
+  return false;
 }
 
 Problem Decider::refutation() {

@@ -51,6 +51,7 @@ class Decider {
   [[nodiscard]] Problem window(const std::vector<TaskId>& by_return, std::uint32_t first,
                                std::uint32_t last) const;
   bool refute(TaskId stuck, std::uint64_t moves);
+  bool refute_as_stale(TaskId stuck, std::uint64_t moves);
 
   const Method& method_;
   const Problem& problem_;

@@ -71,6 +71,8 @@ class Workload {
   [[nodiscard]] virtual bool feeds(const Operation& source, const Operation& /*user*/) const {
     return !observes(source);
   }
+  // Whether that is sure of this problem, so that a part that fails refutes it.
+  [[nodiscard]] virtual bool knows_all_feeders(const Problem& /*problem*/) const { return true; }
   // Whether what came before this operation matters to nothing after it.
   [[nodiscard]] virtual bool resets(const Operation& /*operation*/) const { return false; }
   // Adds to `kept` all that feeds it, however indirectly. Returns the work that this took.

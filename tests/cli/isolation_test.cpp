@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <random>
+
 #include "tests/cli/running.h"
 
 namespace tsafe::test {
@@ -240,10 +243,15 @@ TEST(Convert, RefusesAHistoryWhoseResultsHaveAnotherName) {
   EXPECT_THAT(tsafe("convert -o -", {file}).err, HasSubstr("no return has a value"));
 }
 
-TEST(Isolation, AWriteThatReturnsMuchLaterMayStillComeFirst) {
-  std::string text = call(0, "[:w :x 2]") + txn(1, "[:w :x 1]");
-  for (int i = 0; i < 1000; ++i) text += txn(2, fmt::format("[:w :y {}]", i));
-  EXPECT_EQ(judge(text + reply(0, "[:w :x 2]") + txn(1, "[:r :x 1]")).code, 0);
+// Far more overlap than the window within which pruning knows what reaches what.
+TEST(Isolation, ACrowdOfBlindWritesFitsInAnyOrderOfReturns) {
+  std::vector<std::string> all;
+  for (int i = 0; i < 400; ++i) {
+    all.push_back(fmt::format("[:w {} {}] [:w {} {}]", i % 5, i, 5 + i % 3, i));
+    all.push_back(fmt::format("[:r {} {}] [:r {} {}]", i % 5, i, 5 + i % 3, i));
+  }
+  std::shuffle(all.begin(), all.end(), std::mt19937(1));
+  EXPECT_EQ(judge(overlapping(all)).code, 0);
 }
 
 TEST(Timestamps, AWitnessCannotMoveOneThatIsGiven) {

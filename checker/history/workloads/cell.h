@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "checker/history/object.h"
+#include "checker/history/workload.h"
 
 namespace tsafe {
 
@@ -27,5 +27,9 @@ std::string fault_in_cas(const Operation& operation);
 
 std::unique_ptr<Object> cell_object(const Problem& problem, Value initial,
                                     const std::function<Access(TaskId)>& access_of);
+
+// Only for plain reads, and writes of values that all differ.
+std::optional<Decision> decide_by_zones(const Problem& problem, Value initial,
+                                        const std::function<Access(TaskId)>& access_of);
 
 }  // namespace tsafe

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <array>
 #include <optional>
 
@@ -89,10 +91,61 @@ class CounterObject : public Object {
   State lowest_read_ = kIllegal;
 };
 
+// A read below the least or above the most that the adds so far can make.
+struct Outlier {
+  TaskId read;
+  std::int64_t least;
+  std::int64_t most;
+};
+
+std::optional<Outlier> first_outlier(const Problem& problem) {
+  if (problem.starts_anywhere || problem.reuses_unknown) return {};
+  struct Sums {
+    std::int64_t rises = 0;
+    std::int64_t falls = 0;
+
+    void add(const Task& task) {
+      const std::int64_t amount = task->function == Add ? amount_of(*task.operation) : 0;
+      (amount > 0 ? rises : falls) += amount;
+    }
+  };
+  Sums called;
+  Sums returned;
+  std::vector<Sums> returned_before;  // Each call.
+  for (const TaskId id : problem.known_by_return()) {
+    for (TaskId next = returned_before.size();
+         next < problem.size() && problem[next].call < problem[id].ret; ++next) {
+      called.add(problem[next]);
+      returned_before.push_back(returned);
+    }
+    if (!problem[id].optional) returned.add(problem[id]);
+    if (problem[id]->function != Read || problem[id].optional) continue;
+    const std::int64_t start = count_in(problem.initial);
+    const Outlier bounds{id, start + returned_before[id].rises + called.falls,
+                         start + called.rises + returned_before[id].falls};
+    const std::int64_t count = count_in(problem[id]->output);
+    if (count < bounds.least || count > bounds.most) return bounds;
+  }
+  return {};
+}
+
 class CounterWorkload : public Specified<Counter> {
   [[nodiscard]] std::unique_ptr<Object> fast_object(const Problem& problem) const override {
     return std::make_unique<CounterObject>(problem);
   }
+  // It only refutes. A search would have to try every subset of the adds under way to see this.
+  [[nodiscard]] std::optional<Decision> monitor(const Problem& problem,
+                                                const Budget& /*budget*/) const override {
+    const std::optional<Outlier> outlier = first_outlier(problem);
+    return outlier ? std::optional(Decision{.culprit = outlier->read}) : std::nullopt;
+  }
+  [[nodiscard]] std::string complaint(const Problem& problem, TaskId culprit) const override {
+    const std::optional<Outlier> outlier = first_outlier(problem);
+    if (!outlier || outlier->read != culprit || outlier->least == outlier->most) return {};
+    return fmt::format("by its return, the counter can only be between {} and {}", outlier->least,
+                       outlier->most);
+  }
+
   [[nodiscard]] bool feeds(const Operation& source, const Operation& user) const override {
     return source.function == Add && user.function == Read;
   }

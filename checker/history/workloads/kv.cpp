@@ -81,6 +81,14 @@ struct Kv {
   }
 };
 
+// And no compare-and-set that returns false.
+bool has_only_text(const Problem& problem) {
+  return is_text(normal(problem.initial)) && all(problem.tasks, [](const Task& task) {
+           const Access access = kv_access(*task.operation);
+           return !access.differs && is_text(normal(access.needs)) && is_text(normal(access.gives));
+         });
+}
+
 class KvWorkload : public Specified<Kv> {
   [[nodiscard]] std::unique_ptr<Object> fast_object(const Problem& problem) const override {
     if (!any(problem.tasks, [](const Task& task) { return task->function == Append; })) {
@@ -90,14 +98,13 @@ class KvWorkload : public Specified<Kv> {
     if (const auto accesses = decode_appends(problem); !accesses.empty()) {
       return cell_object(problem, kEmptyString, [&](TaskId task) { return accesses[task]; });
     }
-    const bool only_text =
-        is_text(normal(problem.initial)) && all(problem.tasks, [](const Task& task) {
-          const Access access = kv_access(*task.operation);
-          return !access.differs && is_text(normal(access.needs)) && is_text(normal(access.gives));
-        });
-    return only_text ? prefix_object(problem) : Specified::fast_object(problem);
+    return has_only_text(problem) ? prefix_object(problem) : Specified::fast_object(problem);
   }
 
+  // Among other values, an append needs some put before it.
+  [[nodiscard]] bool knows_all_feeders(const Problem& problem) const override {
+    return has_only_text(problem);
+  }
   [[nodiscard]] bool feeds(const Operation& source, const Operation& user) const override {
     if (user.function == Append) return false;
     const Access access = kv_access(user);

@@ -68,6 +68,11 @@ class CellWorkload : public Specified<Spec> {
     return cell_object(problem, Spec::initial(problem.initial),
                        [&](TaskId task) { return Spec::access_of(*problem[task].operation); });
   }
+  [[nodiscard]] std::optional<Decision> monitor(const Problem& problem,
+                                                const Budget& /*budget*/) const override {
+    return decide_by_zones(problem, Spec::initial(problem.initial),
+                           [&](TaskId task) { return Spec::access_of(*problem[task].operation); });
+  }
   [[nodiscard]] bool feeds(const Operation& source, const Operation& user) const override {
     return Spec::access_of(user).fed_by(Spec::access_of(source));
   }

@@ -356,6 +356,33 @@ TEST_P(RandomHistories, GetTheVerdictOfBruteForceWithFastPathsOnAndOff) {
   EXPECT_GT(counts[Verdict::Violation], scaled(150));
 }
 
+// Refutations by a part of the history rest on this.
+TEST_P(RandomHistories, StayLinearizableWithoutWhatFeedsNothing) {
+  const Workloads workloads = built_in_workloads();
+  for (int seed = 0; seed < scaled(4000); ++seed) {
+    const Trial trial(GetParam(), seed, 10);
+    History history = trial.history();
+    const Subject subject(history, {.workload = GetParam(), .clock_slack = 1.0 * trial.slack},
+                          workloads);
+    const Part& part = subject.parts.at(0);
+    const Problem problem = problem_of(history, part.operations, subject.clock, part.initial);
+    if (!subject.workload->knows_all_feeders(problem) || !trial.linearizable(trial.calls)) continue;
+    std::mt19937 random(seed);
+    for (int i = 0; i < 4; ++i) {
+      TaskSet kept(problem.size());
+      for (std::uint8_t& flag : kept) flag = random() % 4 == 0 ? 1 : 0;
+      subject.workload->keep_feeders(problem, kept);
+      std::vector<Call> calls;
+      for (const Operation* const operation : part.operations) {
+        if (any(problem.ids(),
+                [&](TaskId id) { return kept[id] != 0 && problem[id].operation == operation; }))
+          calls.push_back(trial.calls[operation - history.operations.data()]);
+      }
+      ASSERT_TRUE(trial.linearizable(calls)) << seed;
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, RandomHistories,
                          ::testing::Values("register", "cas-register", "multi-register", "mutex",
                                            "kv", "counter", "set", "fifo-queue", "unordered-queue",
