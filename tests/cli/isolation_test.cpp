@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <random>
-
 #include "tests/cli/running.h"
 
 namespace tsafe::test {
@@ -241,17 +238,6 @@ TEST(Convert, RefusesAHistoryWhoseResultsHaveAnotherName) {
   const std::string file =
       scratch.file("h", "{:type :invoke :f :read}\n{:type :ok :f :read :result 3}");
   EXPECT_THAT(tsafe("convert -o -", {file}).err, HasSubstr("no return has a value"));
-}
-
-// Far more overlap than the window within which pruning knows what reaches what.
-TEST(Isolation, ACrowdOfBlindWritesFitsInAnyOrderOfReturns) {
-  std::vector<std::string> all;
-  for (int i = 0; i < 400; ++i) {
-    all.push_back(fmt::format("[:w {} {}] [:w {} {}]", i % 5, i, 5 + i % 3, i));
-    all.push_back(fmt::format("[:r {} {}] [:r {} {}]", i % 5, i, 5 + i % 3, i));
-  }
-  std::shuffle(all.begin(), all.end(), std::mt19937(1));
-  EXPECT_EQ(judge(overlapping(all)).code, 0);
 }
 
 TEST(Timestamps, AWitnessCannotMoveOneThatIsGiven) {

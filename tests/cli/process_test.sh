@@ -63,6 +63,9 @@ expect 3 "memory limit" capped 600000 "$tsafe" check record.gz --threads 2
 expect 3 "time limit" timeout 3 "$tsafe" check blank.gz --time-limit 0.2
 expect 3 interrupt timeout --preserve-status --signal INT 0.3 "$tsafe" convert blank.gz -o copy
 expect 1 '' test -e copy
+# More overlap than the window within which pruning knows what reaches what.
+crowd() { "$root/scripts/transactions" rw-register --blind --writes-per-key 0 --clients 400 --keys 5 --transactions 600 | "$tsafe" check -; }
+expect 0 ok: crowd
 expect 0 "800 operations.*ok: " record_and_check
 
 saving=("$tsafe" explore two-phase --participants 9 --no-symmetry --quiet --checkpoint saved --checkpoint-every 0 --resume)
