@@ -64,11 +64,18 @@ Ending ending_of(const Request& request, const Context& context) {
       request.command);
 }
 
+// If one cannot be written, the other still must be: an old one could be taken for this run's.
 void write_reports(const Output& output, const std::vector<Ending>& endings, std::ostream& out) {
-  if (!output.html.empty())
-    write_to(output.html, out, [&](std::ostream& to) { write_html(endings, to); });
-  if (!output.junit.empty())
-    write_to(output.junit, out, [&](std::ostream& to) { write_junit(endings, to); });
+  std::exception_ptr failure;
+  for (const auto& report : {std::pair(output.html, &write_html), {output.junit, &write_junit}}) {
+    try {
+      if (!report.first.empty())
+        write_to(report.first, out, [&](std::ostream& to) { report.second(endings, to); });
+    } catch (const InputError&) {
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 // Rank 0 hears of every error, and alone reports and gives the exit code.
@@ -92,10 +99,7 @@ class Session {
 
   // Reports are written after an error too, so that an old one cannot be taken for this run's.
   int run() {
-    for (const std::string& input : request_.inputs()) {
-      for (const std::string& report : {output_.html, output_.junit})
-        refuse_to_overwrite(input, report);
-    }
+    refuse_losses(request_.files());
     const int code = attempt(catalogue_.program, [&] {
       return std::visit([this](const auto& command) { return this->handle(command); },
                         request_.command);
@@ -259,6 +263,7 @@ int run(int argc, char** argv, Catalogue catalogue) {
 Ending ending_of(const std::vector<std::string>& arguments, const Catalogue& catalogue) {
   try {
     const Request request = parse(arguments, catalogue);
+    refuse_losses(request.files());
     Progress progress;
     Ending ending = ending_of(
         request, {catalogue, request.output, {}, Budget(request.limits), progress, std::cout});

@@ -60,8 +60,6 @@ Ending outcome_of(const Context& context, const Subject& subject, const Judgemen
 }  // namespace
 
 Ending run(const CheckHistories& command, const std::string& file, const Context& context) {
-  refuse_to_overwrite(file, command.witness_out);
-  refuse_to_overwrite(file, command.minimal_out);
   return on_file(context, file, [&] {
     History history = read_history(file, command.reading, context.read_watcher());
     const Subject subject(history, command.interpretation, context.catalogue.workloads);
@@ -90,7 +88,6 @@ Ending run(const VerifyWitness& command, const Context& context) {
 }
 
 Ending run(const ConvertHistory& command, const Context& context) {
-  refuse_to_overwrite(command.file, command.destination);
   return on_file(context, command.file, [&] {
     const History history = read_history(command.file, command.reading, context.read_watcher());
     require_results(history);

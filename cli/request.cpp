@@ -401,11 +401,23 @@ const ModelType& Catalogue::model_named(const std::string& name) const {
   return *found;
 }
 
-std::vector<std::string> Request::inputs() const {
-  if (const auto* const check = std::get_if<CheckHistories>(&command)) return check->files;
-  if (const auto* const replay = std::get_if<ReplayTrace>(&command)) return {replay->path};
-  if (const auto* const suite = std::get_if<RunSuite>(&command)) return {suite->path};
-  return {};
+Files Request::files() const {
+  Files files = std::visit(
+      []<class Command>(const Command& asked) -> Files {
+        if constexpr (std::is_same_v<Command, CheckHistories>) {
+          return {asked.files, {asked.witness_out, asked.minimal_out}};
+        } else if constexpr (std::is_same_v<Command, ConvertHistory>) {
+          return {{asked.file}, {asked.destination}};
+        } else if constexpr (std::is_base_of_v<ModelCommand, Command>) {
+          return {{}, {asked.trace_out, asked.history_out}};
+        } else if constexpr (requires { asked.path; }) {
+          return {{asked.path}};
+        }
+        return {};
+      },
+      command);
+  files.reports = {output.html, output.junit};
+  return files;
 }
 
 // A model's options can be parsed only once the model is known.

@@ -10,6 +10,7 @@
 #include "checker/explore/simulate.h"
 #include "checker/history/subject.h"
 #include "cli/catalogue.h"
+#include "cli/output_file.h"
 #include "traces/read_history.h"
 
 namespace tsafe::cli {
@@ -86,7 +87,7 @@ struct Request {
   Limits limits;
   Output output;
 
-  [[nodiscard]] std::vector<std::string> inputs() const;
+  [[nodiscard]] Files files() const;
 };
 
 // Throws InputError.

@@ -217,6 +217,11 @@ class SuiteReader {
   [[nodiscard]] std::optional<std::string> error_in(const Arguments& arguments) const {
     try {
       const Request request = parse(words_of(arguments), catalogue_);
+      if (!(request.output.html + request.output.junit).empty())
+        return "a run has no report of its own; give --html or --junit to the suite";
+      Files files = request.files();
+      files.inputs.push_back(path_);
+      refuse_losses(files);
       if (const auto* const check = std::get_if<CheckHistories>(&request.command)) {
         return std::filesystem::exists(check->files[0])
                    ? std::nullopt

@@ -19,7 +19,8 @@ std::atomic<bool> interrupted = false;
 
 const std::atomic<bool>& catch_interrupts() {
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = true; });
-  std::signal(SIGXFSZ, SIG_IGN);  // The write then fails, as on a full disk.
+  // The write then fails, as on a full disk. Unlike SIG_IGN, a handler does not pass to children.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
   return interrupted;
 }
 

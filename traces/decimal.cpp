@@ -4,7 +4,7 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
-#include "traces/import/formats.h"
+#include "traces/import/times.h"
 
 namespace tsafe {
 namespace {

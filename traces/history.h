@@ -1,6 +1,7 @@
 // What clients asked of a system and what it answered, whatever file it came from.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -53,6 +54,8 @@ struct Timestamps {
 };
 
 struct History {
+  static constexpr std::size_t kMostFunctions = 1000;
+
   std::string name;
   std::string format;
   // The files of a folder, by the line that precedes each: lines count on from one to the next.
@@ -70,7 +73,7 @@ struct History {
   bool whole_records = false;  // A record holds a call and its return, so their order says nothing.
   bool timed = false;          // Every call and return has a time.
   bool shares_lines = false;   // So a line alone does not identify an event.
-  bool has_results = false;    // Some return has a value.
+  std::bitset<kMostFunctions> has_results;  // By function: some return has a value.
   std::set<std::string> ignored_fields;
   std::vector<std::string> notes;  // On how it was read, for reports.
 

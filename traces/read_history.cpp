@@ -155,9 +155,10 @@ class Reader {
       if (text.find(":invoke") != std::string_view::npos ||
           text.find("jepsen") != std::string_view::npos)
         return "jepsen-log";
-      throw LineError{batch.frames[0].line,
-                      "this is neither JSON, EDN, a Jepsen log nor Plume text; remove what "
-                      "precedes the first record"};
+      throw LineError{
+          batch.frames[0].line,
+          "this is neither JSON, EDN, a Jepsen log nor Plume text; remove what "
+          "precedes the first record, or unpack it: tsafe reads one layer of gzip, xz or zstd"};
     }
     const std::vector<std::string> whole;
     Record record(whole);

@@ -32,7 +32,7 @@ std::array<State, 2> masks_of(const Instance& instance) {
 
 }  // namespace
 
-Codec::Codec(const Instance& instance, bool compact) : width_(instance.width()) {
+StateCodec::StateCodec(const Instance& instance, bool compact) : width_(instance.width()) {
   if (!compact) return;
   const int spare_bits = kWordBits - 1 - static_cast<int>(instance.bits());
   tag_bits_ = spare_bits < 0 ? kTagBits : std::min(spare_bits, kTagBits);
@@ -41,7 +41,7 @@ Codec::Codec(const Instance& instance, bool compact) : width_(instance.width()) 
     parts_.push_back({mask, std::make_unique<StateSet>(width_)});
 }
 
-std::optional<std::span<const Word>> Codec::encode(std::span<const Word> states, Hand& hand) {
+std::optional<std::span<const Word>> StateCodec::encode(std::span<const Word> states, Hand& hand) {
   if (parts_.empty()) return states;
   hand.masked_.resize(states.size());
   hand.codes_.assign(states.size() / width_, 0);
@@ -59,7 +59,7 @@ std::optional<std::span<const Word>> Codec::encode(std::span<const Word> states,
   return hand.codes_;
 }
 
-const Word* Codec::join(Word code, Hand& hand) const {
+const Word* StateCodec::join(Word code, Hand& hand) const {
   const Word* const first = (*parts_[0].values)[code >> kNumberBits];
   const Word* const second = (*parts_[1].values)[code & kMostNumbers];
   hand.decoded_.resize(width_);
@@ -67,7 +67,7 @@ const Word* Codec::join(Word code, Hand& hand) const {
   return hand.decoded_.data();
 }
 
-void Codec::make_room(const Budget& budget) {
+void StateCodec::make_room(const Budget& budget) {
   for (const Part& part : parts_) part.values->make_room(budget);
 }
 

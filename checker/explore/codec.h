@@ -14,11 +14,11 @@
 
 namespace tsafe {
 
-class Codec {
+class StateCodec {
  public:
   // One thread's scratch space.
   class Hand {
-    friend class Codec;
+    friend class StateCodec;
 
     Batch batch_;
     std::array<Block, 2> spaces_;
@@ -29,7 +29,7 @@ class Codec {
   };
 
   // Unless `compact`, a state is its own code. So is one that leaves a bit of a word free.
-  Codec(const Instance& instance, bool compact);
+  StateCodec(const Instance& instance, bool compact);
 
   [[nodiscard]] std::size_t code_width() const { return parts_.empty() ? width_ : 1; }
 

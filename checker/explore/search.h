@@ -65,7 +65,7 @@ class Search {
     Block unexpanded;
     std::optional<Outbox> outbox;
     std::span<const Word> unsifted;
-    Codec::Hand hand;
+    StateCodec::Hand hand;
     Batch batch;
     Block space;
     std::vector<Block> found;
@@ -95,7 +95,7 @@ class Search {
   SearchPlan plan_;  // Watches only what is not found yet.
   std::size_t width_;
   State initial_;
-  Codec codec_;
+  StateCodec codec_;
   StateSet states_;
   std::vector<Worker> workers_;
   std::vector<std::optional<Finding>> findings_;

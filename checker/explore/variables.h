@@ -118,14 +118,15 @@ struct Codec<Time> {
   static Time decode(std::uint32_t code) { return running->timeline.decode(code); }
 };
 
+// With its type deduced, its message is the compiler's first.
 template <class T, class... Bounds>
-Domain domain_of(const Bounds&... bounds) {
+auto domain_of(const Bounds&... bounds) {
   constexpr bool kFits = requires { Codec<T>::domain(bounds...); };
   static_assert(kFits,
                 "after its name, a Var<int> takes Range{min, max}; a Var of an Id or a Node, or a "
                 "SetVar, takes their All; any other takes nothing");
   if constexpr (kFits) return Codec<T>::domain(bounds...);
-  return {};
+  return Domain();
 }
 
 // Names the variables of one array element, and notes whose they are.

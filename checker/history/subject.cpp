@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "checker/history/judgement.h"
 #include "checker/history/transactions/bank.h"
@@ -80,17 +81,31 @@ std::shared_ptr<const Workload> choose_workload(const History& history, const st
                                                 const Workloads& workloads) {
   Workloads fitting;
   std::optional<Misfit> closest;
+  std::map<std::string, std::string> complaints;  // Of those that know all the operations' names.
   for (const auto& workload : workloads) {
     if (!given.empty() && workload->name != given) continue;
     const std::optional<Misfit> misfit = first_misfit(*workload, history);
-    if (!misfit) fitting.push_back(workload);
     if (!misfit && workload->is_plainest()) return workload;
-    if (misfit && (!closest || std::tie(misfit->operation, misfit->named) >
-                                   std::tie(closest->operation, closest->named)))
+    if (!misfit) {
+      fitting.push_back(workload);
+      continue;
+    }
+    if (!closest ||
+        std::tie(misfit->operation, misfit->named) > std::tie(closest->operation, closest->named))
       closest = misfit;
+    if (all(numbers_in(*workload, history),
+            [&](std::size_t n) { return n < workload->functions.size(); }))
+      complaints.try_emplace(
+          misfit->reason,
+          fmt::format("; or, as {} at {}: {}", workload->name,
+                      history.place(history.operations[misfit->operation].call.line),
+                      misfit->reason));
   }
-  if (fitting.empty())
+  if (fitting.empty()) {
+    complaints.erase(closest->reason);
+    for (const auto& [reason, words] : complaints) closest->reason += words;
     history.reject(history.operations[closest->operation].call.line, closest->reason);
+  }
   if (fitting.size() == 1) return fitting[0];
 
   throw InputError(fmt::format("{}: this could be {}; choose one with --workload", history.name,
@@ -159,11 +174,15 @@ std::vector<std::string> workload_names(const Workloads& workloads) {
 }
 
 void require_results(const History& history) {
-  if (history.has_results || history.ignored_fields.empty()) return;
+  if (history.ignored_fields.empty()) return;
   for (const Operation& operation : history.operations) {
-    if (operation.known() && asks(history.function_of(operation))) {
-      history.reject(operation.ret.line,
-                     "no return has a value; if that has another name, use --map");
+    if (operation.known() && !history.has_results[operation.function] &&
+        asks(history.function_of(operation))) {
+      history.reject(
+          operation.ret.line,
+          fmt::format(
+              "no {} returns a value; if that has another name, use --map; if it is null, write it",
+              history.function_of(operation)));
     }
   }
 }

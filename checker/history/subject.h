@@ -24,7 +24,7 @@ struct Part {
 // Those of objects, then those of transactions.
 std::vector<std::string> workload_names(const Workloads& workloads);
 
-// Some writers leave out null. But if no return has a value, it more likely has another name.
+// Some writers leave out null. But if no read returns a value, it more likely has another name.
 // Throws InputError.
 void require_results(const History& history);
 

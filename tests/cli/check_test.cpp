@@ -127,7 +127,7 @@ TEST(Check, RefusesWhatItCannotJudge) {
            {kWrite1 + edn({"0 invoke read nil :key 1"}), "", "h.edn:3: some operations have a key"},
            {"{:type :invoke :f :write :val 1}", "", "h.edn:1: this call has no value"},
            {"{:f :write :input 1 :call 1 :return 2}\n{:f :read :result 2 :call 3 :return 4}", "",
-            "h.edn:2: no return has a value"},
+            "h.edn:2: no read returns a value"},
            {kWrite1, "--map key=/d/kye", "--map key=/d/kye finds nothing"},
            {edn({"0 invoke write 1", "0 ok write 2"}), "", "the reply does not match the call"},
            {edn({"0 invoke put nil", "0 ok put 1"}), "", "the reply does not match the call"},
@@ -274,6 +274,42 @@ TEST(Check, ServesAUsersOwnSpecification) {
                        {.workloads = {std::make_shared<Specified<MaxRegister>>()}}, out, out),
               code);
   }
+}
+
+TEST(Check, TimesAreComparedExactlyOrNotAtAll) {
+  const auto stale_read = [](const std::vector<std::string>& times) {
+    return check(edn({"0 invoke write 1 :time " + times[0], "0 ok write 1 :time " + times[1],
+                      "1 invoke read nil :time " + times[2], "1 ok read nil :time " + times[3]}));
+  };
+  const auto date = [](const std::string& end) { return "\"2026-01-01T08:00:0" + end + "\""; };
+  EXPECT_EQ(stale_read({"1767261600.000000001", "1767261600.000000002", "1767261600.000000003",
+                        "1767261600.5"})
+                .code,
+            1);
+  EXPECT_EQ(stale_read({"\"1.1\"", "1.2", "\"1.3\"", "\"2\""}).code, 1);
+  EXPECT_EQ(stale_read({date("1,5Z"), date("2Z"), date("3+00:00"), date("4Z")}).code, 1);
+  EXPECT_THAT(stale_read({date("1Z"), date("2Z"), "3", "4"}).err,
+              HasSubstr(":3: this time is a number"));
+  EXPECT_THAT(stale_read({date("1"), date("2"), date("3+02:00"), date("4+02:00")}).err,
+              HasSubstr("without a zone"));
+  for (const char* const never : {"\"0001-01-01T00:00:00Z\"", "\"infinite-future\""})
+    EXPECT_THAT(stale_read({never, never, never, never}).err, HasSubstr("1678 to 2261"));
+}
+
+TEST(Check, NoResultIsIgnored) {
+  EXPECT_THAT(
+      check(kWrite1 + "{:process 1 :type :invoke :f :read} {:process 1 :type :ok :result 7}").err,
+      HasSubstr("no read returns a value"));
+  EXPECT_THAT(check(edn({"0 invoke add 1", "0 ok add 99"}), "--workload counter").err,
+              HasSubstr("another value"));
+  EXPECT_THAT(check(edn({"0 invoke acquire", "0 ok acquire \"false\""})).err,
+              HasSubstr("must be true, false"));
+  EXPECT_THAT(check(edn({"0 invoke add 1.5", "0 ok add 1.5"}) + kRead1).err,
+              AllOf(HasSubstr("a set's read"), HasSubstr("a counter's add")));
+}
+
+TEST(Check, JoinedFilesMayEachHaveAByteOrderMark) {
+  EXPECT_EQ(check("\xEF\xBB\xBF" + kWrite1 + "\xEF\xBB\xBF" + kReadNull).code, 1);
 }
 
 }  // namespace

@@ -237,7 +237,7 @@ TEST(Convert, RefusesAHistoryWhoseResultsHaveAnotherName) {
   const Scratch scratch;
   const std::string file =
       scratch.file("h", "{:type :invoke :f :read}\n{:type :ok :f :read :result 3}");
-  EXPECT_THAT(tsafe("convert -o -", {file}).err, HasSubstr("no return has a value"));
+  EXPECT_THAT(tsafe("convert -o -", {file}).err, HasSubstr("no read returns a value"));
 }
 
 TEST(Timestamps, AWitnessCannotMoveOneThatIsGiven) {

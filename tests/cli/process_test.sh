@@ -34,19 +34,25 @@ expect 0 peak within_kilobytes 961184 "$tsafe" explore two-phase --participants 
 expect 3 "time limit" on_silent_pipe "$tsafe" check - --time-limit 0.1
 expect 2 "cannot write" to_full_disk "$tsafe" explore two-phase
 to_closed_pipe() { { sleep 0.2 && "$@"; } | true; }
-ignoring_sigpipe() { (trap '' PIPE && "$@"); }
-expect 141 '' to_closed_pipe "$tsafe" explore two-phase
-expect 2 "cannot write" ignoring_sigpipe to_closed_pipe "$tsafe" explore two-phase
+expect 2 "cannot write" to_closed_pipe "$tsafe" explore two-phase --junit xml
+expect 0 testsuite cat xml
+echo '{"type":"ok"}' >mine
+expect 2 "this is the input" "$tsafe" check - --witness-out mine <mine
+into() { "${@:2}" >>"$1"; }
+expect 2 "two outputs" into xml "$tsafe" explore 1pc --junit xml
+expect 0 '' into mine "$tsafe" explore 1pc --junit /dev/stdout
+expect 0 '^\{"type.*ok: .*testsuite' cat mine
 
 # A report that does not fit leaves the old one, also behind a link, and no draft.
 with_files_up_to() { (ulimit -f "$1" && "${@:2}"); }
-mkdir reports && echo old >reports/page && ln -s page reports/link
+mkdir reports && echo "<old>" >reports/page && chmod 600 reports/page && ln -s page reports/link
 for report in page link missing/page; do
   expect 2 "$report: cannot write it" with_files_up_to 4 "$tsafe" explore 1pc --html reports/$report
 done
-expect 0 '^old link page$' echo "$(cat reports/page)" "$(cd reports && echo *)"
+expect 0 '^<old> link page$' echo "$(cat reports/page)" "$(cd reports && echo *)"
 expect 0 ok "$tsafe" explore 1pc --html reports/link
 expect 0 '<html' cat reports/page
+expect 0 600 stat --format %a reports/page
 
 # Each is 4 GB once unpacked.
 head -c 64M /dev/zero | tr '\0' x | gzip >xs.gz

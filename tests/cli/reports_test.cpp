@@ -105,5 +105,24 @@ TEST(Models, MistakesThatWouldBeSilentAreErrors) {
               HasSubstr("all that changes must be a Var"));
 }
 
+TEST(Reports, ReplaceNothingButAnEarlierReport) {
+  const Scratch scratch;
+  const std::string history = scratch.file("h", kStale);
+  const std::string suite = scratch.file("s", "[[run]]\ncheck = 'h'\nexpect = 'holds'\n");
+  const std::string out = scratch.path("out");
+  EXPECT_THAT(tsafe("suite", {suite, "--html", history}).err, HasSubstr("is no earlier report"));
+  EXPECT_THAT(tsafe("check", {history, "--minimal-out", out, "--junit", scratch.path("./out")}).err,
+              HasSubstr("two outputs"));
+  EXPECT_THAT(tsafe("simulate tso", {"--trace-out", out, "--history-out", out}).err,
+              HasSubstr("two outputs"));
+  EXPECT_THAT(
+      tsafe("suite", {scratch.file("own", "[[run]]\ncheck = 'h'\nexpect = 'holds'\njunit = 'x'")})
+          .err,
+      HasSubstr("own:4: a run has no report"));
+  EXPECT_EQ(tsafe("check", {history, "--html", scratch.path("no/page"), "--junit", out}).code, 2);
+  EXPECT_TRUE(std::filesystem::exists(out));
+  EXPECT_EQ(tsafe("check", {history, "--junit", out}).code, 1);
+}
+
 }  // namespace
 }  // namespace tsafe::test

@@ -74,11 +74,10 @@ TEST(Import, OneRecordForEachOperationAndAnyOtherJson) {
 {"type":"invoke","process":"b","f":"write","value":2,"time":3}
 {"type":"info","process":"b","f":"write","value":2}
 )";
-  EXPECT_EQ(
-      converted(
-          R"({"process":"a","f":"write","input":1,"call":"1970-01-01T00:00:01Z","return":2.5e9}
+  EXPECT_EQ(converted(
+                R"({"process":"a","f":"write","input":1,"call":"1000000000","return":2500000000}
 {"process":"b","f":"write","input":2,"call":3,"return":null})"),
-      expected);
+            expected);
   EXPECT_EQ(
       converted(R"({"client":{"id":"a"},"op":7,"args":[1],"t":[1000000000,2500000000],"good":true}
 {"client":{"id":"b"},"op":7,"args":[2],"t":[3],"good":false})",

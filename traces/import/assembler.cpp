@@ -11,13 +11,13 @@ namespace tsafe {
 namespace {
 
 constexpr std::uint32_t kMostEvents = 2'000'000'000;
-constexpr std::size_t kMostFunctions = 1000;
 
 }  // namespace
 
 void Assembler::add(const Event& event) {
   using enum Event::Type;
   history_.shares_lines |= std::exchange(last_line_, event.line) == event.line;
+  if (event.type != Fault && event.time_kind != time_kind_) note_time_kind(event);
   switch (event.type) {
     case Invoke:
       return add_call(event);
@@ -65,7 +65,7 @@ std::uint16_t Assembler::function_of(const Event& event) {
   if (name.starts_with(':')) name.erase(0, 1);
   if (event.function.is_null() && event.value[0].is(Value::Kind::List)) name = "txn";
   auto& names = history_.functions;
-  if (functions_.size() > kMostFunctions)
+  if (functions_.size() > History::kMostFunctions)
     history_.reject(event.line, "a history may have at most 1,000 operation names");
   entry->second = std::find(names.begin(), names.end(), name) - names.begin();
   if (entry->second == names.size()) names.push_back(name);
@@ -89,6 +89,18 @@ void Assembler::note_time(std::uint32_t line, Value time) {
   if (time.absent() && untimed_line_ == 0) untimed_line_ = line;
 }
 
+void Assembler::note_time_kind(const Event& event) {
+  if (event.time_kind == TimeKind::None) return;
+  if (time_kind_ != TimeKind::None) {
+    history_.reject(event.line,
+                    fmt::format("this time is {}, but that at {} is {}; write all alike",
+                                name_of(event.time_kind), history_.place(first_timed_line_),
+                                name_of(time_kind_)));
+  }
+  time_kind_ = event.time_kind;
+  first_timed_line_ = event.line;
+}
+
 Operation& Assembler::begin(const Event& event) {
   note_time(event.line, event.time);
   return history_.operations.emplace_back(Operation{.input = event.value,
@@ -106,7 +118,7 @@ void Assembler::complete(std::uint32_t number, const Event& event, Value output,
   if (operation.known()) {
     operation.output = output.or_else(Value::null());
     note_time(event.line, time);
-    history_.has_results |= !output.absent();
+    if (!output.absent()) history_.has_results[operation.function] = true;
   }
   note_timestamps(number, event.timestamps);
 }

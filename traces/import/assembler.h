@@ -33,6 +33,7 @@ class Assembler {
   void note_timestamps(std::uint32_t number, Timestamps returned);
   void note_index(const Event& event);
   void note_time(std::uint32_t line, Value time);
+  void note_time_kind(const Event& event);
   void order_whole_operations();
 
   History& history_;
@@ -49,6 +50,8 @@ class Assembler {
   std::uint32_t untimed_line_ = 0;   // Of the first event that needs a time and has none.
   std::optional<std::int64_t> session_;
   std::optional<std::int64_t> last_index_;
+  TimeKind time_kind_ = TimeKind::None;
+  std::uint32_t first_timed_line_ = 0;
   bool has_calls_ = false;
   bool indexed_ = true;
   bool has_times_ = false;

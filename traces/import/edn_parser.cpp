@@ -34,6 +34,7 @@ class EdnParser : public RecordParser {
     start(text);
     if (record.wants_whole()) return record.set_whole(value(0));
     record.clear();
+    has_fractions_ = false;
     if (peek() == '#' && !rest_.starts_with("#_") && !rest_.starts_with("#:")) token();
     if (peek() != '{') throw InputError("a record must be a map");
     rest_.remove_prefix(1);
@@ -43,6 +44,7 @@ class EdnParser : public RecordParser {
       const Value field = value(1);
       if (slot != nullptr) *slot = field;
     }
+    record.has_fractions = has_fractions_;
     if (peek() != 0) throw InputError("invalid EDN: text follows the record");
   }
 
@@ -170,6 +172,7 @@ class EdnParser : public RecordParser {
     if (digits.find_first_not_of("-0123456789") == std::string_view::npos) {
       throw InputError("a number is malformed, or has more than 64 bits");
     }
+    has_fractions_ = true;
     if (double number = 0; read_number(digits, number)) return values_.number(number);
     return values_.string(token);  // A ratio, or an address in #object[...].
   }
@@ -178,6 +181,7 @@ class EdnParser : public RecordParser {
   std::string_view rest_;
   std::vector<Value> stack_;
   Value name_;
+  bool has_fractions_ = false;
 };
 
 }  // namespace

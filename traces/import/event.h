@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "traces/history.h"
+#include "traces/import/times.h"
 
 namespace tsafe {
 
@@ -20,6 +21,7 @@ struct Event {
 
   Type type = Type::Invoke;
   Outcome outcome = Outcome::Ok;
+  TimeKind time_kind = TimeKind::None;
   std::uint32_t line = 0;
   Value process;
   Value function;

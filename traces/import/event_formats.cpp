@@ -3,7 +3,6 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
-#include <absl/time/time.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -108,12 +107,15 @@ class EventReader {
     event.process = get(Process);
     event.function = get(F);
     event.key = get(Key);
-    const auto stamp = [&](Field field) {
+    const auto exact = [&](Field field) {
       const Value value = get(field);
-      return value.absent() ? value
-                            : record.unrounded(value, mapping_.paths[field].back(), values_);
+      return record.has_fractions ? record.unrounded(value, mapping_.paths[field].back(), values_)
+                                  : value;
     };
-    event.timestamps = {stamp(ReadTs), stamp(CommitTs)};
+    const auto time = [&](Field field) {
+      return time_from(exact(field), values_, event.time_kind);
+    };
+    event.timestamps = {exact(ReadTs), exact(CommitTs)};
     const Value type = get(Type);
     if (type.absent() && event.function.absent() && !get(OrderField).absent()) {
       if (get(OrderField) != Value::word("session"))
@@ -124,8 +126,8 @@ class EventReader {
     if (whole_) {
       event.value = get(Input);
       event.output = get(Output);
-      event.time = time_from(get(Call), values_);
-      event.return_time = time_from(get(Return), values_);
+      event.time = time(Call);
+      event.return_time = time(Return);
       if (event.time.absent()) throw InputError("this operation has no 'call' time");
       if (!type.is_null()) set_type(event, type);
       if (event.return_time.absent() && event.outcome == Outcome::Ok) {
@@ -136,7 +138,7 @@ class EventReader {
       event.type = Event::Type::Whole;
     } else {
       event.value = get(Argument);
-      event.time = time_from(get(Time), values_);
+      event.time = time(Time);
       event.index = get(Index);
       if (!is_nemesis(event.process)) set_type(event, type);
     }
@@ -199,24 +201,6 @@ void set_type(Event& event, Value word) {
   throw InputError(
       fmt::format("unknown type {}; expected invoke, ok, fail or info, or use --map type:ok=THEIRS",
                   word.brief()));
-}
-
-std::optional<std::int64_t> iso_time_from(const std::string& text) {
-  for (const char* pattern : {"%Y-%m-%d%ET%H:%M:%E*S%Ez", "%Y-%m-%d %H:%M:%E*S%Ez",
-                              "%Y-%m-%d%ET%H:%M:%E*S", "%Y-%m-%d %H:%M:%E*S"}) {
-    if (absl::Time time; absl::ParseTime(pattern, text, &time, nullptr))
-      return absl::ToUnixNanos(time);
-  }
-  return {};
-}
-
-Value time_from(Value value, ValuePool& values) {
-  if (value.is(Value::Kind::Integer) || value.is(Value::Kind::Number)) return value;
-  if (value.is_null()) return {};
-  const std::string text(value.text());
-  if (std::int64_t number = 0; absl::SimpleAtoi(text, &number)) return values.number(number);
-  if (const auto nanoseconds = iso_time_from(text)) return values.number(*nanoseconds);
-  throw InputError(fmt::format("the time {} is neither a number nor in ISO 8601", value.brief()));
 }
 
 bool is_whole_operation(Value record, const std::vector<std::string>& map) {

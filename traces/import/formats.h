@@ -42,10 +42,6 @@ Format chronos_format(ValuePool& values);
 
 // Sets the type and outcome from a word such as "invoke" or "OK".
 void set_type(Event& event, Value word);
-// In nanoseconds.
-std::optional<std::int64_t> iso_time_from(const std::string& text);
-// A number as it is, or an ISO 8601 string as nanoseconds.
-Value time_from(Value value, ValuePool& values);
 // A field that must be there, and of this kind.
 Value required(Value object, std::string_view name, std::optional<Value::Kind> kind = std::nullopt);
 

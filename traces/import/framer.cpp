@@ -10,6 +10,7 @@ namespace tsafe {
 namespace {
 
 constexpr std::size_t kBatchBytes = 1 << 17;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::size_t kIncomplete = std::string::npos;
 
 // A JSON object's first key is quoted and followed by a colon. An EDN map's is a keyword.
@@ -36,7 +37,7 @@ Framer::Framer(const std::string& path, std::optional<Syntax> syntax, std::uint3
                const ReadWatcher& watch)
     : source_(path, watch), line_(lines_before + 1) {
   fill();
-  if (text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
+  if (text_.starts_with(kByteOrderMark)) text_.erase(0, kByteOrderMark.size());
   if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF") || text_.find('\0') < 2) {
     throw LineError{line_, "this is UTF-16 or binary data; save it as UTF-8"};
   }
@@ -102,6 +103,10 @@ std::size_t Framer::frame_values(std::vector<Frame>& frames) {
       ++line_;
     } else if (c == '\r' && end == text_.size() && more_) {
       break;
+    } else if (c == kByteOrderMark[0] && kByteOrderMark.starts_with(text_.substr(at, 3))) {
+      // Of a file that was joined on.
+      end = std::min(at + kByteOrderMark.size(), text_.size());
+      if (end == text_.size() && more_) break;
     } else if (edn && c == ';') {
       end = std::min(text_.find('\n', at), text_.size());
       if (end == text_.size() && more_) break;

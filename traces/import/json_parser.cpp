@@ -22,12 +22,14 @@ class JsonParser : public RecordParser {
     if (record.wants_whole()) return record.set_whole(value_of(root));
     if (!root.is_object()) throw InputError("a record must be an object");
     record.clear();
+    has_fractions_ = false;
     for (const auto [name, element] : simdjson::dom::object(root)) {
       Value* const slot = record.slot(name);
       if (slot == nullptr) continue;
       *slot = record.may_be_loose(slot) && is_transaction(element) ? collection_of(element, 2)
                                                                    : value_of(element);
     }
+    record.has_fractions = has_fractions_;
   }
 
   simdjson::dom::element root_of(std::string_view text, bool needs_padding) {
@@ -55,6 +57,7 @@ class JsonParser : public RecordParser {
       case UINT64:
         return values_.number(element.get_uint64().value_unsafe());
       case DOUBLE:
+        has_fractions_ = true;
         return values_.number(element.get_double().value_unsafe());
       case BOOL:
         return Value::boolean(element.get_bool().value_unsafe());
@@ -95,6 +98,7 @@ class JsonParser : public RecordParser {
   LooseLists loose_;
   simdjson::dom::parser parser_;
   std::vector<Value> stack_;
+  bool has_fractions_ = false;
 };
 
 }  // namespace

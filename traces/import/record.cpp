@@ -24,9 +24,7 @@ Record::Record(const std::vector<std::string>& names, std::optional<std::size_t>
 }
 
 Value Record::unrounded(Value number, std::string_view name, ValuePool& values) const {
-  if (!number.is(Value::Kind::Number) &&
-      !(number.is(Value::Kind::Integer) && std::abs(number.as_integer()) >> 53 != 0))
-    return number;
+  if (!number.is(Value::Kind::Number) && !number.is(Value::Kind::Integer)) return number;
   for (std::size_t at = 0; (at = text.find(name, at)) != std::string_view::npos;) {
     at = std::min(text.find_first_not_of("\": \t\r\n", at + name.size()), text.size());
     const std::string_view spelt =

@@ -30,6 +30,7 @@ class Record {
   [[nodiscard]] Value unrounded(Value number, std::string_view name, ValuePool& values) const;
 
   std::string_view text;
+  bool has_fractions = false;  // Some number in it was read as a double.
 
   // For parsers.
   [[nodiscard]] bool wants_whole() const { return names_.empty(); }

@@ -38,8 +38,9 @@ void add_dbcop_session(Value session, Events& events, ValuePool& values) {
 
 // A hybrid logical clock's reading, as [physical, logical].
 Value chronos_timestamp(Value reading, ValuePool& values) {
-  return values.list(
-      {time_from(required(reading, "p"), values), time_from(required(reading, "l"), values)});
+  TimeKind kind = TimeKind::Number;
+  return values.list({time_from(required(reading, "p"), values, kind),
+                      time_from(required(reading, "l"), values, kind)});
 }
 
 Value chronos_step(Value step, ValuePool& values) {
@@ -66,15 +67,16 @@ Format etcd_format(ValuePool& values) {
           Order::Time,
           {"ClientId", "Input", "Call", "Output", "Return"},
           [&values](const Record& record, Events& events) {
+            TimeKind kind = TimeKind::Number;
             const Value error = required(record[3], "Error", String);
             events.push_back({.type = Event::Type::Whole,
                               .outcome = error.text().empty() ? Outcome::Ok : Outcome::Info,
                               .process = record[0],
                               .function = required(record[1], "Type", String),
                               .value = record[1],
-                              .time = time_from(record[2], values),
+                              .time = time_from(record[2], values, kind),
                               .output = record[3],
-                              .return_time = time_from(record[4], values)});
+                              .return_time = time_from(record[4], values, kind)});
           }};
 }
 

@@ -12,7 +12,7 @@ namespace {
 enum { Add, Read };
 
 // Amounts are small enough that two billion of them cannot overflow.
-constexpr std::int64_t kLargestAmount = (std::int64_t{1} << 31) - 1;
+constexpr std::int64_t kLargestAmount = std::int64_t{1} << 31;
 
 std::int64_t amount_of(const Operation& add) { return add.input.as_integer(); }
 std::int64_t count_in(Value value) { return value.is_null() ? 0 : value.as_integer(); }
@@ -25,11 +25,13 @@ struct Counter {
 
   static std::string fault_in(const Operation& operation) {
     if (operation.function == Read)
-      return is_count(operation.output) ? "" : "a counter's read returns an integer";
+      return is_count(operation.output) ? ""
+                                        : "a counter's read returns an integer of at most 63 bits";
 
     const bool fits = operation.input.is(Value::Kind::Integer) &&
                       std::abs(amount_of(operation)) <= kLargestAmount;
-    return fits ? "" : "a counter's add takes an integer of at most 32 bits";
+    return fits ? fault_in_argument(operation)
+                : "a counter's add takes an integer of at most 32 bits";
   }
   static std::string fault_in_initial(Value given) { return is_count(given) ? "" : "an integer"; }
 

@@ -273,8 +273,7 @@ struct Trial {
   [[nodiscard]] History history() const {
     History made{.functions = kMixes.at(workload),
                  .order = tick == 1 ? Order::File : Order::Time,
-                 .timed = true,
-                 .has_results = true};
+                 .timed = true};
     for (int process = 0; process < 5; ++process) made.processes.push_back(Value::integer(process));
     const auto moment = [&](std::uint32_t event) {
       return Moment{Value::integer(time_of(static_cast<int>(event))), event, event};
