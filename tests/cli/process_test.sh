@@ -37,6 +37,7 @@ to_closed_pipe() { { sleep 0.2 && "$@"; } | true; }
 expect 2 "cannot write" to_closed_pipe "$tsafe" explore two-phase --junit xml
 expect 0 testsuite cat xml
 echo '{"type":"ok"}' >mine
+# shellcheck disable=SC2094 # That is the mistake.
 expect 2 "this is the input" "$tsafe" check - --witness-out mine <mine
 into() { "${@:2}" >>"$1"; }
 expect 2 "two outputs" into xml "$tsafe" explore 1pc --junit xml
