@@ -57,8 +57,10 @@ void Stepper::grow() {
 Stepper::Tally& Stepper::find_tally(ActionName name) {
   // Under a guide nothing is counted, so every step comes here, and a search pays nothing for this.
   if (guide_ != nullptr) {
-    require_unchanged();
-    if (guide_->meets) guide_->meets(name.text);
+    if (guide_->meets) {
+      require_unchanged();
+      guide_->meets(name.text);
+    }
     return uncounted_ = {name.text};
   }
   for (std::size_t probe = 0; probe < tallies_.size(); ++probe) {

@@ -11,8 +11,10 @@ constexpr int kLongestRun = 40;
 // One alternative of every step, and every property.
 std::vector<State> behaviour_in(Walker& walker, const State& state) {
   std::vector<State> seen;
+  // To meet each step makes the stepper check the state before it, which is too slow to do always.
   walker.successors(state,
-                    {[](const Move&, int) { return true; }, [](std::size_t, int) { return 0; }},
+                    {[](const Move&, int) { return true; }, [](std::size_t, int) { return 0; },
+                     [](const char*) {}},
                     [&](const Turn& /*turn*/, const State& next) { seen.push_back(next); });
   for (const Property& property : walker.model().properties) {
     for (const auto* test : {&property.test, &property.trigger}) {

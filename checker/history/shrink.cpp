@@ -63,12 +63,12 @@ std::vector<const Operation*> with_context(const Problem& core, const Problem& w
   std::vector<Task> users;
   for (const Task& task : core.tasks) {
     operations.insert(task.operation);
+    if (!core.starts_anywhere || !task.known() || users.size() == kMostUsers) continue;
     const bool fed = any(core.tasks, [&](const Task& source) {
       return source.ret < task.call && workload.resets(*source.operation) &&
              workload.feeds(*source.operation, *task.operation);
     });
-    if (core.starts_anywhere && task.known() && !fed && users.size() < kMostUsers)
-      users.push_back(task);
+    if (!fed) users.push_back(task);
   }
   for (std::size_t i = 0; i < std::min(users.size(), kMostUsers); ++i) {
     const Task user = users[i];
