@@ -160,12 +160,17 @@ Access compare_and_set(Value expected, Value replacement, const Operation& opera
   return {expected, replacement};
 }
 
+bool has_clear_reply(const Operation& operation) {
+  const Value output = operation.output;
+  return output.is_null() || output.is(Value::Kind::Boolean) || output == operation.input ||
+         output == Value::word("ok");
+}
+
 std::string fault_in_cas(const Operation& operation) {
   if (!operation.input.is_pair()) return "cas takes [expected, new]";
-  const Value output = operation.output;
-  const bool clear = output.is_null() || output.is(Value::Kind::Boolean) ||
-                     output == operation.input || output == Value::word("ok");
-  return clear ? "" : "the reply to a cas must be true, false, or its own arguments";
+  return has_clear_reply(operation)
+             ? ""
+             : "the reply to a cas must be true, false, or its own arguments";
 }
 
 std::unique_ptr<Object> cell_object(const Problem& problem, Value initial,

@@ -23,6 +23,8 @@ struct Access {
 // A compare-and-set that returns false has seen that the value differs.
 Access compare_and_set(Value expected, Value replacement, const Operation& operation);
 
+// Whether the reply leaves no doubt if a compare-and-set has succeeded.
+bool has_clear_reply(const Operation& operation);
 std::string fault_in_cas(const Operation& operation);
 
 std::unique_ptr<Object> cell_object(const Problem& problem, Value initial,

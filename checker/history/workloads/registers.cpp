@@ -56,10 +56,8 @@ struct Mutex : CellSpec<mutex_access> {
   static constexpr std::array kFunctions{"acquire", "release"};
 
   static std::string fault_in(const Operation& operation) {
-    const Value output = operation.output;
-    const bool clear = output.is_null() || output.is(Value::Kind::Boolean) ||
-                       output == operation.input || output == Value::word("ok");
-    return clear ? "" : "the reply must be true, false, or the call's own value";
+    return has_clear_reply(operation) ? ""
+                                      : "the reply must be true, false, or the call's own value";
   }
   static std::string fault_in_initial(Value given) {
     return given.is_null() || given.is(Value::Kind::Boolean) ? "" : "true for held, or false";
